@@ -1,0 +1,63 @@
+/*
+ * Paths, and the one way from a path to a file.
+ *
+ * LPC names a file from the base directory, which is the server's working directory. The normal
+ * form of a path is "/a/b": a leading slash, and no empty, "." or ".." part; the base directory
+ * itself is "/". Every function here but path_normalize takes a path in that form.
+ *
+ * No path and no symbolic link leads outside the base directory, and only regular files and
+ * directories are ever read or written, so a FIFO or a device cannot block a task. All functions
+ * may be called from any thread.
+ */
+#ifndef KERNEL_PATH_H
+#define KERNEL_PATH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+
+/* The size of a buffer for a normal path, with its terminating zero. */
+enum {
+    PATH_SIZE = 1024
+};
+
+typedef enum {
+    PATH_OK,
+    PATH_ZERO_BYTE,
+    PATH_TOO_LONG,
+} PathStatus;
+
+/* Resolves `text` as text alone; ".." at the top stays there. `normal` is "" after a failure. */
+PathStatus path_normalize(const char *text, size_t length, char normal[static PATH_SIZE]);
+
+/* The last part of a path; "." for the base directory. */
+const char *path_name(const char *path);
+
+/*
+ * Opens a regular file with the flags of open(2), and describes it in `status` unless that is
+ * NULL. Returns -1 and sets errno on failure: EXDEV for a link that leaves the base directory,
+ * EISDIR for a directory, ENXIO for any other file that is not regular.
+ */
+int path_open(const char *path, int flags, struct stat *status);
+
+/* Opens the directory that holds `path`, to be used with path_name() in calls such as mkdirat(2).
+ */
+int path_open_parent(const char *path);
+
+/* Describes a file of any kind, following links that stay inside. */
+bool path_stat(const char *path, struct stat *status);
+
+/*
+ * Reads a whole regular file into memory from malloc, with a zero byte after its `*length` bytes.
+ * Returns NULL and sets errno on failure: EFBIG if the file is longer than `limit`.
+ */
+char *path_read(const char *path, size_t limit, size_t *length);
+
+/* Reads `length` bytes at `offset`, or fewer at the end of the file. Returns the count, or -1. */
+ssize_t path_read_at(int file, char *bytes, size_t length, off_t offset);
+
+/* Writes all `length` bytes at `offset`. */
+bool path_write_at(int file, const char *bytes, size_t length, off_t offset);
+
+#endif
