@@ -1,0 +1,26 @@
+/* Connections as LPC sees them: the bridge between net/ and the objects that are users. */
+#ifndef KERNEL_CONNECTION_H
+#define KERNEL_CONNECTION_H
+
+#include "vm/value.h"
+
+/*
+ * On the main thread, before any task: binds the configured ports, or takes over ports and
+ * connections from what connections_export() wrote, if `hotboot` is not NULL.
+ * On failure it prints the cause and returns false.
+ */
+bool connections_open(const Buffer *hotboot);
+
+/* From any thread, once initialize() or restored() has committed: events may be posted now. */
+void connections_start(void);
+
+/* On the main thread, after the last task of a hotboot. Descriptors are left open for exec. */
+void connections_export(Buffer *hotboot);
+
+/* In destruct_object() of a claimed object that has a connection: calls close(1) and detaches. */
+void connection_destruct(Vm *vm, ObjectId object);
+
+/* status()[ST_NUSERS]. */
+uint32_t connections_count(void);
+
+#endif

@@ -1,0 +1,21 @@
+/* Numbers to and from text, as LPC writes and reads them. The compiler folds constants with these.
+ */
+#ifndef VM_CONVERT_H
+#define VM_CONVERT_H
+
+#include "vm/memory.h"
+
+enum {
+    NUMBER_TEXT_SIZE = 32
+};
+
+/* Both return the length. The text has no NUL after it. */
+size_t convert_int_to_text(int64_t number, char text[NUMBER_TEXT_SIZE]);
+size_t convert_float_to_text(double number, char text[NUMBER_TEXT_SIZE]);
+
+/* The casts: false if the whole text is not such a number, or the number is out of range. */
+bool convert_text_to_int(const char *text, size_t length, int64_t *number);
+bool convert_text_to_float(const char *text, size_t length, double *number);
+bool convert_float_to_int(double real, int64_t *number);
+
+#endif
