@@ -14,11 +14,23 @@ bool connections_open(const Buffer *hotboot);
 /* From any thread, once initialize() or restored() has committed: events may be posted now. */
 void connections_start(void);
 
+/*
+ * On the main thread, after the last task and before loop_close(): sends pending output, for a
+ * few seconds at most, and closes every port and connection. No LPC code is called.
+ */
+void connections_close(void);
+
 /* On the main thread, after the last task of a hotboot. Descriptors are left open for exec. */
 void connections_export(Buffer *hotboot);
 
 /* In destruct_object() of a claimed object that has a connection: calls close(1) and detaches. */
 void connection_destruct(Vm *vm, ObjectId object);
+
+/* While no task runs: calls `visit` for each object that has a connection. */
+void connections_each(void (*visit)(ObjectId object, void *data), void *data);
+
+/* After a resume: posts close(0) to an object that had a connection at the checkpoint. */
+void connection_post_lost(ObjectId object);
 
 /* status()[ST_NUSERS]. */
 uint32_t connections_count(void);
