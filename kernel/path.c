@@ -115,13 +115,28 @@ int path_open(const char *path, int flags, struct stat *status)
     return file;
 }
 
-int path_open_parent(const char *path)
+static int open_parent(const char *path, int flags)
 {
     char parent[PATH_SIZE];
     size_t length = (size_t)(strrchr(path, '/') - path);
     memcpy(parent, path, length);
     parent[length] = '\0';
-    return open_beneath(parent, O_PATH | O_DIRECTORY);
+    return open_beneath(parent, flags | O_DIRECTORY);
+}
+
+int path_open_parent(const char *path)
+{
+    return open_parent(path, O_PATH);
+}
+
+DIR *path_list_parent(const char *path)
+{
+    int file = open_parent(path, O_RDONLY);
+    DIR *directory = file < 0 ? NULL : fdopendir(file);
+    if (file >= 0 && !directory) {
+        close_with_error(file, errno);
+    }
+    return directory;
 }
 
 bool path_stat(const char *path, struct stat *status)

@@ -12,6 +12,7 @@
 #ifndef KERNEL_PATH_H
 #define KERNEL_PATH_H
 
+#include <dirent.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/stat.h>
@@ -41,9 +42,11 @@ const char *path_name(const char *path);
  */
 int path_open(const char *path, int flags, struct stat *status);
 
-/* Opens the directory that holds `path`, to be used with path_name() in calls such as mkdirat(2).
- */
+/* Opens the directory that holds `path`, for use with path_name() in calls like mkdirat(2). */
 int path_open_parent(const char *path);
+
+/* The same for readdir(3), or NULL. */
+DIR *path_list_parent(const char *path);
 
 /* Describes a file of any kind, following links that stay inside. */
 bool path_stat(const char *path, struct stat *status);
