@@ -62,4 +62,10 @@ void preprocessor_record(Preprocessor *preprocessor);
  */
 SourceText preprocessor_recording(Preprocessor *preprocessor);
 
+/*
+ * Reads all tokens and returns them as the kfun preprocess_file shows them: a recording without
+ * pragmas. What was reported as an error is left out.
+ */
+SourceText preprocessor_text(Preprocessor *preprocessor);
+
 #endif
