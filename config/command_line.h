@@ -19,6 +19,10 @@ enum {
 typedef enum CommandMode {
     COMMAND_SERVE,   /* run the world of `config` */
     COMMAND_VERIFY,  /* check the snapshot `file` */
+    COMMAND_RUN,     /* call main() in the LPC `file` with `arguments`; there is no `config` */
+    COMMAND_CHECK,   /* compile the files `arguments`, at least one, in the world of `config` */
+    COMMAND_INIT,    /* create a world in the folder `file` */
+    COMMAND_KFUNS,   /* print the reference of the kfuns */
     COMMAND_DONE,    /* --help or --version has been answered: exit with status 0 */
     COMMAND_INVALID, /* the fault has been reported: exit with CONFIG_EXIT_STATUS */
 } CommandMode;
@@ -27,7 +31,10 @@ typedef struct CommandLine {
     CommandMode mode;
     int executors; /* -N, or the number of cores available */
     bool cold;
-    const char *file; /* the argument of the option that chose the mode */
+    const char *profile; /* where to write sampled LPC stacks, or NULL */
+    const char *file;    /* the argument of the option that chose the mode */
+    char *const *arguments;
+    int argument_count;
     const char *config;
     const char *snapshot; /* or NULL */
     const char *older;    /* or NULL */
