@@ -1,5 +1,4 @@
-/* Numbers to and from text, as LPC writes and reads them. The compiler folds constants with these.
- */
+/* Numbers to and from text, as LPC writes and reads them at run time and in constants. */
 #ifndef VM_CONVERT_H
 #define VM_CONVERT_H
 
@@ -9,9 +8,18 @@ enum {
     NUMBER_TEXT_SIZE = 32
 };
 
+static inline bool convert_is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
 /* Both return the length. The text has no NUL after it. */
 size_t convert_int_to_text(int64_t number, char text[NUMBER_TEXT_SIZE]);
 size_t convert_float_to_text(double number, char text[NUMBER_TEXT_SIZE]);
+
+/* Read the number that the text begins with. They return its length: 0 if none, or out of range. */
+size_t convert_scan_int(const char *text, size_t length, int64_t *number);
+size_t convert_scan_float(const char *text, size_t length, double *number);
 
 /* The casts: false if the whole text is not such a number, or the number is out of range. */
 bool convert_text_to_int(const char *text, size_t length, int64_t *number);

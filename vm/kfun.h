@@ -47,9 +47,10 @@ typedef struct Kfun {
     const char *name;
     const char *prototype;
     const char *doc;
-    const char *file; /* its family */
-    int version;      /* the value of its KF_ macro */
-    bool hidden;      /* LPC code cannot name it, and no header or manual lists it */
+    const char *file;   /* its family */
+    int version;        /* the value of its KF_ macro */
+    bool hidden;        /* LPC code cannot name it, and no header or manual lists it */
+    bool checks_itself; /* `accepts` has every tag, since the body words its own errors */
     struct Kfun *next;
 } Kfun;
 
@@ -58,7 +59,7 @@ extern Kfun *kfun_declarations;
 
 #define KFUN_UNUSED __attribute__((unused))
 
-/* After the doc text may come `.version = 1` or `.hidden = true`. */
+/* After the doc text may come `.version = 1`, `.hidden = true` or `.checks_itself = true`. */
 #define KFUN(identifier, prototype_text, ...)                                        \
     static KfunBody kfun_body_##identifier;                                          \
     __attribute__((constructor)) static void kfun_declare_##identifier(void)         \

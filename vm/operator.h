@@ -31,8 +31,8 @@ typedef enum Operator {
     OPERATOR_DECREMENT,
 } Operator;
 
-Value operator_binary(Vm *vm, Operator operator, Value left, Value right);
-Value operator_unary(Vm *vm, Operator operator, Value operand);
+Value operator_binary(Vm *vm, Operator operation, Value left, Value right);
+Value operator_unary(Vm *vm, Operator operation, Value operand);
 
 /* (int), (float) or (string). */
 Value operator_cast(Vm *vm, Tag to, Value operand);
@@ -50,5 +50,8 @@ Value operator_range(Vm *vm, Value container, const Value *from, const Value *to
  * unconstrained, an error in place of an infinity. Normal numbers come back unchanged.
  */
 double operator_float_result(Vm *vm, double result);
+
+/* Whether the running program has `#pragma unconstrained_float`. */
+bool operator_floats_unconstrained(const Vm *vm);
 
 #endif
