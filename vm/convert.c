@@ -1,7 +1,4 @@
-/*
- * Numbers to and from text. Integers are done here, since they are on the path of every message
- * that a world builds. Floats get their digits from the C library, and only their layout here.
- */
+/* Numbers to and from text. Output is on the path of every message that a world builds. */
 #include "vm/convert.h"
 
 #include <math.h>
@@ -9,7 +6,6 @@
 
 enum {
     FLOAT_DIGITS = 14,       /* significant digits that a float prints with */
-    ROUND_TRIP_DIGITS = 17,  /* enough to tell any two doubles apart */
     LOWEST_PLAIN_POWER = -3, /* from 0.001 up, leading zeros do not call for an exponent */
     SHORT_NUMBER_SIZE = 64,
 };
@@ -56,21 +52,36 @@ typedef struct Decimal {
     int power;
 } Decimal;
 
-/* Halves round up, where printf() would round them to even. */
+/* Scales a positive number by a power of ten into [1, 10), give or take a rounding error. */
+static double normalise(double magnitude, int *power)
+{
+    static const double tens[] = {1e1, 1e2, 1e4, 1e8, 1e16, 1e32, 1e64, 1e128, 1e256};
+    static const double tenths[] = {1e-1, 1e-2, 1e-4, 1e-8, 1e-16, 1e-32, 1e-64, 1e-128, 1e-256};
+    bool large = magnitude >= 1.0;
+
+    *power = 0;
+    for (int i = COUNT_OF(tens) - 1; i >= 0; i--) {
+        if (large ? magnitude >= tens[i] : magnitude <= tenths[i]) {
+            magnitude *= large ? tenths[i] : tens[i];
+            *power += large ? 1 << i : -(1 << i);
+        }
+    }
+    if (magnitude < 1.0) {
+        magnitude *= tens[0];
+        --*power;
+    }
+    return magnitude;
+}
+
+/*
+ * printf() would round correctly, and so give another last digit than DGD for about one float in
+ * 200. Rounding the scaled double gives the same text.
+ */
 static Decimal round_to_decimal(double magnitude)
 {
-    char printed[NUMBER_TEXT_SIZE];
-    (void)snprintf(printed, sizeof printed, "%.*e", ROUND_TRIP_DIGITS - 1, magnitude);
-    printed[1] = printed[0]; /* over the point */
-    const char *digits = printed + 1;
-
-    int64_t leading = 0;
-    convert_scan_int(digits, FLOAT_DIGITS, &leading);
-    leading += digits[FLOAT_DIGITS] >= '5';
-
     Decimal decimal;
-    decimal.count = (int)convert_int_to_text(leading, decimal.digits);
-    decimal.power = (int)strtol(digits + ROUND_TRIP_DIGITS + 1, NULL, 10);
+    double scaled = normalise(magnitude, &decimal.power) * (FLOAT_DIGITS_LIMIT / 10);
+    decimal.count = (int)convert_int_to_text(llround(scaled), decimal.digits);
     decimal.power += decimal.count - FLOAT_DIGITS;
     while (decimal.digits[decimal.count - 1] == '0') {
         decimal.count--;
