@@ -1,6 +1,7 @@
 /*
  * The expression of an #if: C's operators on 64-bit integers that wrap, by precedence climbing.
- * As in DGD, both sides of every operator are computed, so `0 && 1 / 0` is an error.
+ * As in DGD, both sides of every operator are computed, so `0 && 1 / 0` is an error; and one
+ * token too many at the end, as in `#if DEBUG;`, is ignored.
  */
 #include "compiler/literal.h"
 #include "compiler/preprocessor/state.h"
@@ -126,8 +127,10 @@ static int64_t read_operand(Condition *condition)
                : first.kind == TOKEN_TILDE ? ~value
                : first.kind == TOKEN_NOT   ? !value
                                            : value;
-    default:
+    case TOKEN_END:
         return unexpected(condition, "an integer");
+    default:
+        return 0; /* and the token is left over */
     }
 }
 
@@ -219,7 +222,7 @@ bool condition_evaluate(Preprocessor *preprocessor)
 
     advance(&condition);
     int64_t value = read_choice(&condition);
-    if (condition.next.kind != TOKEN_END) {
+    if (condition.next.kind != TOKEN_END && input_read(preprocessor).kind != TOKEN_END) {
         unexpected(&condition, "an operator");
     }
     return value != 0 && !condition.failed;

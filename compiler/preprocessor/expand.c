@@ -151,14 +151,14 @@ static bool read_arguments(Preprocessor *preprocessor, const Identifier *name)
     size_t given = 0;
     size_t first = preprocessor->scratch.count;
     size_t start = first;
-    int line = preprocessor->input->scanner.line;
+    SourcePosition opening = input_position(preprocessor);
 
     for (int depth = 0; depth >= 0;) {
         Lexeme lexeme = input_read(preprocessor);
         if (lexeme.kind == TOKEN_END) {
             input_unread(preprocessor, lexeme);
-            source_error(preprocessor, "the call of macro %s on line %d has no closing ')'",
-                         name->text, line);
+            source_report(preprocessor, opening, false, "the call of macro %s has no closing ')'",
+                          name->text);
             return false;
         }
         depth += (lexeme.kind == TOKEN_LEFT_PAREN) - (lexeme.kind == TOKEN_RIGHT_PAREN);
@@ -249,13 +249,12 @@ static Span substitute(Preprocessor *preprocessor, const Macro *macro, size_t fi
 {
     size_t start = preprocessor->scratch.count;
     size_t operand = start; /* where the left operand of a ## would begin */
-    unsigned space = 0;     /* left over from an empty argument */
 
     input_spend(preprocessor, macro->length, 0);
     for (size_t i = 0; i < macro->length && !preprocessor->aborted; i++) {
         const Lexeme *lexeme = &macro->body[i];
         size_t place = preprocessor->scratch.count;
-        unsigned flags = lexeme->flags | space;
+        unsigned flags = lexeme->flags;
 
         if (!(flags & LEXEME_PASTED) || operand == place) {
             operand = place;
@@ -268,7 +267,6 @@ static Span substitute(Preprocessor *preprocessor, const Macro *macro, size_t fi
             *VECTOR_ADD(preprocessor->scratch) = *lexeme;
             input_spend(preprocessor, 0, lexeme->length);
         }
-        space = preprocessor->scratch.count == place ? flags & LEXEME_SPACED : 0;
         if (preprocessor->scratch.count > place) {
             take_place(&preprocessor->scratch.items[place], flags);
         }
@@ -305,6 +303,7 @@ static bool read_parenthesis(Preprocessor *preprocessor)
 {
     Lexeme next = input_read(preprocessor);
     if (next.kind != TOKEN_LEFT_PAREN) {
+        next.flags &= ~LEXEME_SPACED; /* as in DGD */
         input_unread(preprocessor, next);
     }
     return next.kind == TOKEN_LEFT_PAREN;

@@ -85,8 +85,10 @@ Lexeme input_read(Preprocessor *preprocessor)
     if (lexeme.kind == TOKEN_NAME) {
         lexeme.identifier = identifier_intern(preprocessor, lexeme.text, lexeme.length);
     } else if (UNLIKELY(lexeme.kind == LEXEME_OPEN_COMMENT)) {
-        source_fatal(preprocessor, "the comment that starts on line %d is not closed",
-                     scanner->comment_line);
+        SourcePosition last_line = input_position(preprocessor);
+        last_line.line -= scanner->end[-1] == '\n';
+        source_report(preprocessor, last_line, true,
+                      "the comment that starts on line %d is not closed", scanner->comment_line);
         lexeme.kind = TOKEN_END;
     }
     return lexeme;

@@ -58,7 +58,7 @@ static bool read_body(Preprocessor *preprocessor, const Identifier *name, Lexeme
             break;
         }
         if (lexeme.kind == LEXEME_HASH) {
-            flags |= LEXEME_QUOTED | (flags != 0 ? 0 : lexeme.flags);
+            flags |= LEXEME_QUOTED;
         } else if (lexeme.kind == LEXEME_PASTE) {
             flags = LEXEME_PASTED;
             if (preprocessor->scratch.count == start) {
@@ -66,6 +66,8 @@ static bool read_body(Preprocessor *preprocessor, const Identifier *name, Lexeme
             }
         } else {
             lexeme.flags = flags != 0 ? flags : lexeme.flags;
+            /* DGD forgets a space before a parameter, which shows in the strings that # makes. */
+            lexeme.flags &= lexeme.kind == LEXEME_PARAMETER ? ~LEXEME_SPACED : ~0;
             flags = 0;
             *VECTOR_ADD(preprocessor->scratch) = lexeme;
             input_spend(preprocessor, 1, 0);

@@ -5,38 +5,25 @@ enum {
     LONGEST_QUOTATION = 60
 };
 
-static void deliver(Preprocessor *preprocessor, bool fatal)
+void source_report(Preprocessor *preprocessor, SourcePosition position, bool fatal,
+                   const char *format, ...)
 {
     if (preprocessor->aborted) {
         return;
     }
+    va_list arguments;
+    va_start(arguments, format);
+    preprocessor->message.count = 0;
+    buffer_vprintf(&preprocessor->message, format, arguments);
+    va_end(arguments);
+
     if (++preprocessor->error_count == MAX_ERRORS && !fatal) {
         buffer_printf(&preprocessor->message, " (giving up after %d errors)", MAX_ERRORS);
         fatal = true;
     }
     preprocessor->aborted = fatal;
-    preprocessor->host.report(preprocessor->host.context, input_position(preprocessor),
+    preprocessor->host.report(preprocessor->host.context, position,
                               buffer_text(&preprocessor->message));
-}
-
-void source_error(Preprocessor *preprocessor, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    preprocessor->message.count = 0;
-    buffer_vprintf(&preprocessor->message, format, arguments);
-    va_end(arguments);
-    deliver(preprocessor, false);
-}
-
-void source_fatal(Preprocessor *preprocessor, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    preprocessor->message.count = 0;
-    buffer_vprintf(&preprocessor->message, format, arguments);
-    va_end(arguments);
-    deliver(preprocessor, true);
 }
 
 const char *source_describe(Preprocessor *preprocessor, const Lexeme *lexeme)

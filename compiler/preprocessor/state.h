@@ -142,11 +142,14 @@ Identifier *identifier_intern(Preprocessor *preprocessor, const char *text, size
 
 /* report.c */
 
-/* Reports an error at the current position. */
-void source_error(Preprocessor *preprocessor, const char *format, ...) PRINTF_LIKE(2, 3) COLD;
+/* Hands an error to the host. A fatal one ends the input. */
+void source_report(Preprocessor *preprocessor, SourcePosition position, bool fatal,
+                   const char *format, ...) PRINTF_LIKE(4, 5) COLD;
 
-/* The same, and ends the input. */
-void source_fatal(Preprocessor *preprocessor, const char *format, ...) PRINTF_LIKE(2, 3) COLD;
+#define source_error(preprocessor, ...) \
+    source_report(preprocessor, input_position(preprocessor), false, __VA_ARGS__)
+#define source_fatal(preprocessor, ...) \
+    source_report(preprocessor, input_position(preprocessor), true, __VA_ARGS__)
 
 /* Reports a lexeme that is no token. */
 void source_malformed(Preprocessor *preprocessor, const Lexeme *lexeme) COLD;
