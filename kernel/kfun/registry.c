@@ -65,7 +65,8 @@ static const char *parse_parameters(const char **text, Kfun *kfun)
         kfun->ellipsis = accept(text, "...");
         kfun->required += !optional && !kfun->ellipsis;
         bool takes_nil = type.base == TYPE_MIXED && type.stars == 0;
-        kfun->accepts[kfun->parameter_count] = type_tags(type) & ~(takes_nil ? 0 : 1 << TAG_NIL);
+        uint8_t tags = type_tags(type) & ~(takes_nil ? 0 : 1 << TAG_NIL);
+        kfun->accepts[kfun->parameter_count] = kfun->checks_itself ? UINT8_MAX : tags;
         kfun->parameters[kfun->parameter_count++] = type;
     } while (!kfun->ellipsis && accept(text, ","));
     return NULL;
