@@ -247,7 +247,7 @@ static Handle *mapping_binary(Vm *vm, Operator operation, Handle *left, Value ri
 
 static Value light_binary(Vm *vm, Operator operation, Value left, Value right)
 {
-    if (right.tag == TAG_NIL) {
+    if (value_is_nil(right)) {
         refuse(vm, operation, 2);
     }
     return is_comparison(operation)

@@ -178,7 +178,7 @@ Value operator_range(Vm *vm, Value container, const Value *from, const Value *to
     case TAG_MAPPING:
         return value_handle(mapping_range(vm, container.handle, &bounds));
     case TAG_LIGHT:
-        check_bounds(vm, &bounds, bounds.from.tag != TAG_NIL, bounds.to.tag != TAG_NIL);
+        check_bounds(vm, &bounds, !value_is_nil(bounds.from), !value_is_nil(bounds.to));
         return operator_call_for_object(vm, container, RANGE, (Value[]){bounds.from, bounds.to}, 2);
     default:
         operator_bad_operand(vm, RANGE, 1);

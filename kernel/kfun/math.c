@@ -164,7 +164,7 @@ KFUN(tan, "float tan(float x)",
      "The tangent of `x` radians.\n\n"
      "    tan(0.0) => 0.0\n")
 {
-    return bounded(charged(vm, tan(args[0].real)));
+    return checked(vm, charged(vm, tan(args[0].real)));
 }
 
 KFUN(asin, "float asin(float x)",
@@ -172,7 +172,7 @@ KFUN(asin, "float asin(float x)",
      "    (string) asin(1.0) => \"1.5707963267949\"\n")
 {
     require(vm, !(fabs(args[0].real) > 1.0));
-    return bounded(charged(vm, asin(args[0].real)));
+    return checked(vm, charged(vm, asin(args[0].real)));
 }
 
 KFUN(acos, "float acos(float x)",
@@ -180,7 +180,7 @@ KFUN(acos, "float acos(float x)",
      "    (string) acos(-1.0) => \"3.1415926535898\"\n")
 {
     require(vm, !(fabs(args[0].real) > 1.0));
-    return bounded(charged(vm, acos(args[0].real)));
+    return checked(vm, charged(vm, acos(args[0].real)));
 }
 
 KFUN(atan, "float atan(float x)",

@@ -179,7 +179,7 @@ KFUN(sscanf, "int sscanf(string text, string format, mixed lvalues...)",
      "    sscanf(\"/obj/sword#12\", \"%*s#%d\", a) => 2\n"
      "    sscanf(\"north\", \"%d\", a) => 0\n"
      "    sscanf(\"ab\", \"%s%s\", a, b) => error \"Bad sscanf format string\"\n",
-     .checks_itself = true)
+     .version = 2, .checks_itself = true)
 {
     for (int i = 0; i < 2; i++) {
         if (args[i].tag != TAG_STRING) {
@@ -195,11 +195,13 @@ KFUN(sscanf, "int sscanf(string text, string format, mixed lvalues...)",
 
     int64_t matches = 0;
     int64_t assigned = 0;
+    bool missed = false; /* perhaps after searching all of the text */
     while (match_literal(&scan) && scan.format != scan.format_end) {
         Conversion conversion = peek_conversion(&scan);
         scan.format += conversion.assigns ? strlen("%s") : strlen("%*s");
         Value match = {0};
-        if (!match_conversion(&scan, conversion, &match)) {
+        missed = !match_conversion(&scan, conversion, &match);
+        if (missed) {
             break;
         }
         if (conversion.assigns) {
@@ -211,7 +213,8 @@ KFUN(sscanf, "int sscanf(string text, string format, mixed lvalues...)",
         matches++;
     }
 
-    cost_bytes(vm, text->length > format->length ? text->length : format->length);
+    size_t text_read = missed ? text->length : (size_t)(scan.next - text->text);
+    cost_bytes(vm, text_read > format->length ? text_read : format->length);
     vm_charge(vm, matches * TICKS_PER_MATCH);
     args[1] = value_int(assigned);
     return value_int(matches);

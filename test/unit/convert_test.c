@@ -1,7 +1,7 @@
 /* Numbers to and from text: the edges of each range, and agreement with the C library. */
+#include "test/unit/runner.h"
 #include "vm/convert.h"
 
-#include <check.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -121,12 +121,5 @@ int main(void)
     tcase_add_test(tests, a_float_ends_where_lpc_says);
     tcase_add_test(tests, a_long_float_is_read_to_its_length_and_no_further);
     tcase_add_test(tests, floats_round_to_ints_within_range);
-
-    Suite *suite = suite_create("convert");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_tests(tests);
 }
