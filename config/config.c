@@ -99,20 +99,20 @@ static bool at_setting(const Parser *parser)
     return config_token_is(&after, "=");
 }
 
+/* Returns false. */
 static bool expected(Parser *parser, const char *what)
 {
     const ConfigToken *token = &parser->token;
     if (token->kind == CONFIG_FAULT) {
-        return fault(parser, token->line, "%s", token->fault);
+        fault(parser, token->line, "%s", token->fault);
+    } else if (token->kind == CONFIG_END) {
+        fault(parser, parser->previous_line, "expected %s before the end of the file", what);
+    } else if (at_setting(parser)) {
+        fault(parser, parser->previous_line, "expected %s before the next key", what);
+    } else {
+        fault(parser, token->line, "expected %s, found '%.*s'", what, quoted(token), token->text);
     }
-    if (token->kind == CONFIG_END) {
-        return fault(parser, parser->previous_line, "expected %s before the end of the file", what);
-    }
-    if (at_setting(parser)) {
-        return fault(parser, parser->previous_line, "expected %s before the next key", what);
-    }
-    return fault(parser, token->line, "expected %s, found '%.*s'", what, quoted(token),
-                 token->text);
+    return false;
 }
 
 static bool parse_number(Parser *parser, int64_t minimum, int64_t maximum, int64_t *number)
