@@ -60,8 +60,8 @@ void memory_release(void *block, size_t size);
     (free((vector).items), (vector).items = NULL, (vector).count = (vector).capacity = 0)
 
 /* Points `item` at each item in turn. The vector must not grow meanwhile. */
-#define VECTOR_EACH(item, vector)                          \
-    for (__typeof__((vector).items) item = (vector).items; \
+#define VECTOR_EACH(item, vector)                            \
+    for (__typeof__(&*(vector).items) item = (vector).items; \
          (size_t)((item) - (vector).items) < (vector).count; (item)++)
 
 void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
