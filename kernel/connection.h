@@ -4,12 +4,17 @@
 
 #include "vm/value.h"
 
+#include <stdio.h>
+
 /*
  * On the main thread, before any task: binds the configured ports, or takes over ports and
  * connections from what connections_export() wrote, if `hotboot` is not NULL.
  * On failure it prints the cause and returns false.
  */
 bool connections_open(const Buffer *hotboot);
+
+/* Before connections_open(): `write` adds Prometheus text to the metrics page, on the loop. */
+void connections_add_metrics(void (*write)(FILE *page));
 
 /* From any thread, once initialize() or restored() has committed: events may be posted now. */
 void connections_start(void);

@@ -121,6 +121,7 @@ typedef struct Network {
     Places datagrams;
     Places requests;
     bool running;
+    bool stopped; /* for good */
     LIST_HEAD(, Listener) listeners;
     TAILQ_HEAD(, Channel) channels; /* oldest first */
 } Network;

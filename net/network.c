@@ -41,7 +41,7 @@ bool network_open(const NetworkSettings *settings, const Span *inherited)
 
 void network_start(void)
 {
-    network.running = true;
+    network.running = !network.stopped;
     ports_watch();
     for (Channel *channel = TAILQ_FIRST(&network.channels), *next; channel != NULL;
          channel = next) {
@@ -53,6 +53,7 @@ void network_start(void)
 void network_stop(void)
 {
     network.running = false;
+    network.stopped = true;
     loop_drain();
 }
 

@@ -1,0 +1,261 @@
+/*
+ * The tasks of a connection, from its beginning to its end.
+ *
+ * Each notice from the channel becomes one task, and is answered once that has committed. Other
+ * tasks may have run in between, so a task looks again at what the notice assumed, and declines
+ * the notice if input has been blocked or output added since.
+ */
+#include "kernel/connection.h"
+#include "kernel/connection_state.h"
+#include "kernel/driver.h"
+#include "kernel/special.h"
+#include "kernel/task.h"
+#include "net/telnet.h"
+#include "vm/string.h"
+
+/* The data of this file's effects. */
+typedef struct Reference {
+    Connection *connection;
+} Reference;
+
+static void record(Vm *vm, const EffectKind *kind, Connection *connection)
+{
+    Reference *reference = task_effect(vm, kind, sizeof *reference);
+    reference->connection = connection;
+}
+
+static void call_user(Vm *vm, ObjectId user, const String *function, const Value *argument)
+{
+    task_set_user(vm, user);
+    vm_call(vm, value_object(user), function, argument, argument != NULL, NULL);
+}
+
+static void call_with_number(Vm *vm, ObjectId user, const String *function, int number)
+{
+    Value argument = value_int(number);
+    call_user(vm, user, function, &argument);
+}
+
+static void call_with_data(Vm *vm, const Connection *connection, const String *function)
+{
+    const Bytes *data = &connection->notice->data;
+    String *text = string_new(vm, data->length == 0 ? "" : data->first, data->length);
+    call_user(vm, connection->object, function, vm_push(vm, value_string(text)));
+}
+
+static void let_go(void *data)
+{
+    Connection *connection = ((Reference *)data)->connection;
+    connection_leave(connection);
+    channel_release(connection->channel);
+}
+
+static void reattach(void *data)
+{
+    Connection *connection = ((Reference *)data)->connection;
+    special_of(connection->object)->connection = connection;
+}
+
+static void detach(Vm *vm, Connection *connection)
+{
+    static const EffectKind kind = {let_go, reattach};
+    task_change_resource(vm, &resource_users);
+    record(vm, &kind, connection);
+    special_of(connection->object)->connection = NULL;
+}
+
+static void cancel_dial(void *data)
+{
+    special_of(((Reference *)data)->connection->object)->connection = NULL;
+    let_go(data);
+}
+
+bool connection_dial(Vm *vm, ObjectId object, const Destination *destination)
+{
+    static const EffectKind kind = {NULL, cancel_dial};
+    task_claim(vm, object);
+    task_change_resource(vm, &resource_users);
+    Connection *connection = connection_allocate();
+    connection->channel = channel_create(destination, connection);
+    if (connection->channel == NULL) {
+        connection_recycle(connection);
+        return false;
+    }
+    connection_enter(connection, object);
+    record(vm, &kind, connection);
+
+    /* The first update starts the attempt. */
+    connection_change(vm, connection)->has_datagrams = destination->kind == CHANNEL_DATAGRAM;
+    return true;
+}
+
+static ObjectId ask_for_user(Vm *vm, ChannelKind kind, int port_index)
+{
+    const String *hook = kind == CHANNEL_TELNET   ? INTERNED("telnet_connect")
+                         : kind == CHANNEL_BINARY ? INTERNED("binary_connect")
+                                                  : INTERNED("datagram_connect");
+    Value index = value_int(port_index);
+    Value user = value_live(vm, driver_call(vm, hook, &index, 1));
+    if (user.tag != TAG_OBJECT) {
+        vm_error(vm, "driver->%s() did not return a persistent object", hook->text);
+    }
+    if (driver_is(user)) {
+        vm_error(vm, "Cannot use driver object as user object");
+    }
+    if (special_is(vm, user)) {
+        vm_error(vm, "User object is already special purpose");
+    }
+    return user.object;
+}
+
+static void run_accepted(Vm *vm, Connection *connection)
+{
+    ChannelKind kind = channel_kind(connection->channel);
+    ObjectId user = ask_for_user(vm, kind, connection->notice->number);
+    task_claim(vm, user);
+    task_change_resource(vm, &resource_users);
+
+    /* The task is irrevocable and in no atomic function, so this needs no undoing. */
+    connection_enter(connection, user);
+    connection_mark_opened(connection);
+    connection->draft.has_datagrams = kind == CHANNEL_DATAGRAM;
+    if (kind == CHANNEL_TELNET) {
+        ConnectionDraft *draft = connection_change(vm, connection);
+        terminal_put_greeting(&draft->update.output);
+        draft->wrote = true;
+    }
+    call_user(vm, user, INTERNED("open"), NULL);
+}
+
+static void run_dialled(Vm *vm, Connection *connection)
+{
+    task_change_resource(vm, &resource_users);
+    connection_mark_opened(connection);
+    if (connection->notice->kind == NOTICE_CONNECTED) {
+        call_user(vm, connection->object, INTERNED("open"), NULL);
+        return;
+    }
+    detach(vm, connection);
+    call_with_number(vm, connection->object, INTERNED("unconnected"), connection->notice->number);
+}
+
+static bool still_applies(Connection *connection)
+{
+    switch (connection->notice->kind) {
+    case NOTICE_ACCEPTED:
+    case NOTICE_CONNECTED:
+    case NOTICE_UNCONNECTED:
+        return true;
+    case NOTICE_DRAINED:
+        return channel_is_drained(connection->channel);
+    default:
+        return !connection->draft.update.blocked;
+    }
+}
+
+static void run(Vm *vm, Event *event)
+{
+    Connection *connection = (Connection *)event;
+    NoticeKind kind = connection->notice->kind;
+    connection->taken = still_applies(connection);
+    if (!connection->taken) {
+        return;
+    }
+    connection->in_line_event =
+        kind == NOTICE_MESSAGE && channel_kind(connection->channel) == CHANNEL_TELNET;
+    switch (kind) {
+    case NOTICE_ACCEPTED:
+        run_accepted(vm, connection);
+        break;
+    case NOTICE_CONNECTED:
+    case NOTICE_UNCONNECTED:
+        run_dialled(vm, connection);
+        break;
+    case NOTICE_DRAINED:
+        connection_change(vm, connection)->update.saw_drained = true;
+        call_user(vm, connection->object, INTERNED("message_done"), NULL);
+        break;
+    case NOTICE_MESSAGE:
+        call_with_data(vm, connection, INTERNED("receive_message"));
+        break;
+    case NOTICE_ATTACHED:
+        connection_change(vm, connection)->has_datagrams = true;
+        call_user(vm, connection->object, INTERNED("datagram_attach"), NULL);
+        break;
+    case NOTICE_DATAGRAM:
+        call_with_data(vm, connection, INTERNED("receive_datagram"));
+        break;
+    case NOTICE_CLOSED:
+        detach(vm, connection);
+        call_with_number(vm, connection->object, INTERNED("close"), 0);
+        break;
+    }
+}
+
+static void finish(Event *event, bool ran)
+{
+    Connection *connection = (Connection *)event;
+    if (ran && connection->object == 0) {
+        channel_release(connection->channel); /* the connect hook gave no user */
+    }
+    channel_answer(connection->channel, ran && connection->taken);
+}
+
+void connection_notify(Connection *connection, const Notice *notice)
+{
+    connection->event = (Event){run, finish};
+    connection->notice = notice;
+    event_post(notice->kind == NOTICE_ACCEPTED ? SYSTEM_OBJECT : connection->object,
+               &connection->event);
+}
+
+typedef struct FormerUser {
+    Vm *vm;
+    ObjectId user;
+} FormerUser;
+
+static void restore_user(void *data)
+{
+    const FormerUser *former = data;
+    task_set_user(former->vm, former->user);
+}
+
+void connection_destruct(Vm *vm, ObjectId object)
+{
+    FormerUser former = {vm, task_user(vm)};
+    if (former.user != object) {
+        special_of(object)->connection->in_line_event = false;
+    }
+    vm_defer(vm, restore_user, &former);
+    call_with_number(vm, object, INTERNED("close"), 1);
+    vm_finish_deferred(vm);
+
+    /* close() may itself have destructed the object. */
+    Connection *connection = special_of(object)->connection;
+    if (connection != NULL) {
+        detach(vm, connection);
+    }
+}
+
+typedef struct LostConnection {
+    Event event;
+    ObjectId object;
+} LostConnection;
+
+static void run_lost(Vm *vm, Event *event)
+{
+    call_with_number(vm, ((LostConnection *)event)->object, INTERNED("close"), 0);
+}
+
+static void finish_lost(Event *event, bool ran)
+{
+    (void)ran;
+    free(event);
+}
+
+void connection_post_lost(ObjectId object)
+{
+    LostConnection *lost = memory_alloc(sizeof *lost);
+    *lost = (LostConnection){{run_lost, finish_lost}, object};
+    event_post(object, &lost->event);
+}
