@@ -63,6 +63,8 @@ generated: $(GENERATED)
 run:
 	@tools/packages install build
 	@$(MAKE) all
+	@sed -n 's/^telnet_port.*"\(.*\)" *: *\([0-9]*\).*/Connect with: telnet \1 \2   (Ctrl-C here stops the world)/p' \
+		hydra.conf.example
 	@exec $(OUT)/hydra hydra.conf.example
 
 test:
@@ -82,7 +84,7 @@ coverage:
 	@tools/packages check build test coverage
 	@$(MAKE) VARIANT=coverage all units
 	@find build/coverage -name '*.gcda' -delete
-	test/run build/coverage $(or $(TESTS),unit cases e2e)
+	test/run build/coverage $(or $(TESTS),test)
 	@tools/coverage build/coverage
 
 docs: $(OUT)/hydra
@@ -91,7 +93,7 @@ docs: $(OUT)/hydra
 clean:
 	rm -rf build
 
--include packaging/rules.mk
+include packaging/rules.mk
 
 # These two files change only when their text does, which rebuilds what depends on them.
 REMEMBER = mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' >$@
