@@ -35,7 +35,7 @@ typedef struct Forest {
     VECTOR(uint32_t) children;
 
     uint32_t settled; /* ranking knows the earliest reading of the phrases before this one */
-    VECTOR(uint32_t) walks[2];
+    VECTOR(struct Step) walks[2];
 } Forest;
 
 /* Leaves it with only the empty phrases. */

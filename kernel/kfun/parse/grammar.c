@@ -177,11 +177,14 @@ static void read_token_rule(Reader *reader)
 static Rule *begin_rule(Reader *reader, uint32_t symbol)
 {
     Grammar *grammar = reader->grammar;
+    uint32_t number = (uint32_t)grammar->rules.count;
+    uint32_t previous = grammar->symbols.items[symbol].last_rule;
     Rule *rule = METERED_ADD(reader->meter, grammar->rules);
     *rule = (Rule){.symbol = symbol,
                    .body = (uint32_t)grammar->items.count,
-                   .previous = grammar->symbols.items[symbol].last_rule};
-    grammar->symbols.items[symbol].last_rule = (uint32_t)grammar->rules.count - 1;
+                   .previous = previous,
+                   .first = previous == NONE ? number : grammar->rules.items[previous].first};
+    grammar->symbols.items[symbol].last_rule = number;
     return rule;
 }
 

@@ -25,7 +25,7 @@ typedef struct Rule {
     uint32_t symbol;
     uint32_t body; /* its first item */
     uint32_t length;
-    uint32_t previous;
+    uint32_t previous, first;     /* among the rules of its symbol */
     uint32_t solid;               /* how many symbols of the body cannot be empty */
     const String *function;       /* after `?`, or NULL */
     const String *input_function; /* after `<`, or NULL */

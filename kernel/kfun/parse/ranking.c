@@ -10,33 +10,58 @@
  */
 #include "kernel/kfun/parse/ranking.h"
 
+/* A phrase in a walk over a reading. */
+typedef struct Step {
+    uint32_t phrase;
+    uint32_t rule;      /* of its earliest reading, once that has been entered */
+    uint32_t under_way; /* the nearest rule above that has a symbol before this phrase */
+    uint32_t depth;     /* how many rules lie between */
+} Step;
+
 static int compare_numbers(uint32_t left, uint32_t right)
 {
     return (left > right) - (left < right);
 }
 
-/* Of two reductions of the same stack, the lesser is made first. */
-static int compare_reductions(const Grammar *grammar, uint32_t left, uint32_t right)
+/* The rules of a symbol count as if they all stood where its first does. */
+static int compare_rules(const Grammar *grammar, uint32_t left, uint32_t right)
 {
     const Rule *rules = grammar->rules.items;
-    if ((rules[left].length == 0) != (rules[right].length == 0)) {
-        return rules[left].length == 0 ? 1 : -1;
-    }
-    int order = compare_numbers(rules[left].symbol, rules[right].symbol);
+    int order = compare_numbers(rules[left].first, rules[right].first);
     return order != 0 ? order : compare_numbers(left, right);
 }
 
-/* Puts the children of a reading on one of the two walks, and returns its rule. */
-static uint32_t enter(Forest *forest, int side, uint32_t number)
+/*
+ * Of two reductions of the same stack, the lesser is made first. Those of empty rules come last, in
+ * the order in which an LR closure finds them. That is judged from these two readings alone, so it
+ * can differ from DGD's where a third rule predicts one of the same symbols sooner.
+ */
+static int compare_reductions(const Grammar *grammar, Step left, Step right)
+{
+    bool left_is_empty = grammar->rules.items[left.rule].length == 0;
+    bool right_is_empty = grammar->rules.items[right.rule].length == 0;
+    int order = compare_numbers(left_is_empty, right_is_empty);
+    if (left_is_empty && right_is_empty && left.rule != right.rule) {
+        order = left.depth != right.depth ? compare_numbers(left.depth, right.depth)
+                                          : compare_rules(grammar, left.under_way, right.under_way);
+    }
+    return order != 0 ? order : compare_rules(grammar, left.rule, right.rule);
+}
+
+/* Puts the children of a reading on one of the two walks, and returns its step with the rule. */
+static Step enter(Forest *forest, int side, Step step, uint32_t number)
 {
     const Reading *reading = &forest->readings.items[number];
+    const uint32_t *children = &forest->children.items[reading->children];
     uint32_t length = forest->grammar->rules.items[reading->rule].length;
     meter_steps(forest->meter, 1 + length);
     for (uint32_t i = 0; i < length; i++) {
         *METERED_PUSH(forest->meter, forest->walks[side]) =
-            forest->children.items[reading->children + i];
+            i == 0 ? (Step){children[i], NONE, step.under_way, step.depth + 1}
+                   : (Step){children[i], NONE, reading->rule, 0};
     }
-    return reading->rule;
+    step.rule = reading->rule;
+    return step;
 }
 
 /* Whether two phrases are known to have been reached by the same shifts and reductions. */
@@ -56,19 +81,21 @@ static int compare_discovery(Forest *forest, uint32_t first, uint32_t second)
 {
     const Phrase *phrases = forest->phrases.items;
     forest->walks[0].count = forest->walks[1].count = 0;
-    int tie =
-        compare_reductions(forest->grammar, enter(forest, 0, first), enter(forest, 1, second));
+    Step top = {0};
+    int tie = compare_reductions(forest->grammar, enter(forest, 0, top, first),
+                                 enter(forest, 1, top, second));
     while (forest->walks[0].count > 0 && forest->walks[1].count > 0) {
-        uint32_t left = forest->walks[0].items[--forest->walks[0].count];
-        uint32_t right = forest->walks[1].items[--forest->walks[1].count];
-        if (same_history(forest, left, right)) {
+        Step left = forest->walks[0].items[--forest->walks[0].count];
+        Step right = forest->walks[1].items[--forest->walks[1].count];
+        if (same_history(forest, left.phrase, right.phrase)) {
             continue;
         }
-        if (phrase_is_token(&phrases[left]) || phrase_is_token(&phrases[right])) {
-            return phrase_is_token(&phrases[left]) ? -1 : 1;
+        if (phrase_is_token(&phrases[left.phrase]) || phrase_is_token(&phrases[right.phrase])) {
+            return phrase_is_token(&phrases[left.phrase]) ? -1 : 1;
         }
-        int order = compare_reductions(forest->grammar, enter(forest, 0, phrases[left].earliest),
-                                       enter(forest, 1, phrases[right].earliest));
+        int order = compare_reductions(forest->grammar,
+                                       enter(forest, 0, left, phrases[left.phrase].earliest),
+                                       enter(forest, 1, right, phrases[right.phrase].earliest));
         tie = order != 0 ? order : tie;
     }
     int rest = compare_numbers(forest->walks[0].count > 0, forest->walks[1].count > 0);
@@ -90,22 +117,28 @@ static bool improve_earliest(Forest *forest, Phrase *phrase)
     return improved;
 }
 
-/* Finds the earliest readings up to a token. Phrases that end together depend on each other. */
+/*
+ * Finds the earliest readings up to a token. Phrases that end together depend on each other, and
+ * each round over them gets at least one more right.
+ */
 static void settle(Forest *forest, uint32_t end)
 {
     Phrase *phrases = forest->phrases.items;
     while (forest->settled < forest->phrases.count && phrases[forest->settled].end <= end) {
         uint32_t first = forest->settled;
-        uint32_t at = first;
-        for (bool improved = true; improved;) {
+        uint32_t past = first;
+        while (past < forest->phrases.count && phrases[past].end == phrases[first].end) {
+            past++;
+        }
+        bool improved = true;
+        for (uint32_t round = first; improved && round < past; round++) {
             improved = false;
-            for (at = first; at < forest->phrases.count && phrases[at].end == phrases[first].end;
-                 at++) {
+            for (uint32_t at = first; at < past; at++) {
                 improved |= improve_earliest(forest, &phrases[at]);
             }
-            meter_steps(forest->meter, at - first);
+            meter_steps(forest->meter, past - first);
         }
-        forest->settled = at;
+        forest->settled = past;
     }
 }
 
