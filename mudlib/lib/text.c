@@ -64,7 +64,10 @@ static string join_words(string *words)
     int last;
 
     last = sizeof(words) - 1;
-    return (last < 1) ? implode(words, "") : implode(words[.. last - 1], ", ") + " and " + words[last];
+    if (last < 1) {
+        return implode(words, "");
+    }
+    return implode(words[.. last - 1], ", ") + " and " + words[last];
 }
 
 /* Breaks long lines at spaces. */

@@ -44,7 +44,7 @@ private string *describe(mixed **frames)
             lines += ({ "a callout of " + name });
         } else if (program != AUTO && program != SANDBOX && program != DRIVER) {
             lines += ({ program + ".c:" + frames[i][TRACE_LINE] + " in " +
-                        frames[i][TRACE_FUNCTION] + "()" + (name == program ? "" : " of " + name) });
+                        frames[i][TRACE_FUNCTION] + ((name == program) ? "()" : "() of " + name) });
         }
     }
     return lines;

@@ -35,7 +35,7 @@ int query_rank()
 
 string query_description()
 {
-    return query_name() + " is a traveller like you" + (connection ? "." : ", but has lost the link.");
+    return query_name() + (connection ? " is a traveller like you." : " has lost the link.");
 }
 
 int has_link()

@@ -34,7 +34,7 @@ mapping query_exits()
 
     moor = load_object(MOOR);
     return ([
-        "north" : (east == 0 && south == 0) ? "/world/rooms/gate" : moor->query_heath(east, south - 1),
+        "north" : (east + south == 0) ? "/world/rooms/gate" : moor->query_heath(east, south - 1),
         "east" : moor->query_heath(east + 1, south),
         "south" : moor->query_heath(east, south + 1),
         "west" : moor->query_heath(east - 1, south),

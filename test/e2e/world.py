@@ -14,7 +14,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 CONFIG = "hydra.conf.example"
 LOOPBACK = "127.0.0.1"
 PASSWORD = "open sesame"
-PATIENCE = 60.0  # seconds; long enough for a sanitizer build on a busy machine
+PATIENCE = float(os.environ.get("HYDRA_PATIENCE", 60))  # seconds; long enough for a sanitizer build on a busy machine
 
 TELNET_COMMAND = re.compile(rb"\xff[\xfb-\xfe].", re.DOTALL)
 WILL_ECHO, WONT_ECHO = b"\xff\xfb\x01", b"\xff\xfc\x01"
@@ -110,6 +110,7 @@ class World:
         shutil.copy(CHECKOUT / "state/.gitignore", self.root / "state")
         (self.root / "build/hydra").symlink_to(Path(server or os.environ["HYDRA"]).resolve())
         edit(self.root / CONFIG, r": 4000\b", f": {self.port}")
+        edit(self.root / CONFIG, r'"\.\./build/hydra", ', r"\g<0>" + "".join(f'"{word}", ' for word in self.options))
         for name, value in settings.items():
             edit(self.mudlib / "include/settings.h", rf"^(#define {name} +)\S+", rf"\g<1>{value}")
 
@@ -148,6 +149,20 @@ class World:
                 raise AssertionError(f"exit status {self.process.returncode}:\n{self.log()[-6000:]}")
         finally:
             shutil.rmtree(self.root)
+
+    def errors(self) -> list[str]:
+        """The LPC errors that nothing caught."""
+        return re.findall(r"^.{15} Error: .*(?:\n    .*)*", self.log(), re.MULTILINE)
+
+    def resident_mib(self) -> float:
+        assert self.process
+        pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+    def cpu_seconds(self) -> float:
+        assert self.process
+        user, system = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def write(self, path: str, content: str | bytes) -> None:
         target = self.mudlib / path.lstrip("/")
