@@ -37,10 +37,18 @@ void set_name(string own_name)
     delays = ([ ]);
 }
 
+private void make_home()
+{
+    if (rank >= RANK_BUILDER && sizeof(get_dir(HOME(name))[0]) == 0) {
+        make_dir(HOME(name));
+    }
+}
+
 void restore()
 {
     require_system_caller();
     restore_object(ACCOUNT_FILE(name));
+    make_home();
 }
 
 int query_rank()
@@ -52,9 +60,7 @@ void set_rank(int new_rank)
 {
     require_system_caller();
     rank = new_rank;
-    if (rank >= RANK_BUILDER) {
-        make_dir(HOME(name));
-    }
+    make_home();
     save_object(ACCOUNT_FILE(name));
 }
 

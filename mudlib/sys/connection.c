@@ -9,8 +9,11 @@
 inherit SANDBOX;
 inherit TEXT;
 
+#define PIECE_SIZE 2048 /* the server hands over a longer line in pieces of this size */
+
 private object handler; /* has input(line), query_prompt() and lose_link() */
 private int at_prompt;  /* the cursor stands after a prompt */
+private int overlong;   /* the rest of a line that is too long is still to come */
 
 /* What does not fit in the queue of a client that has stopped reading is dropped. */
 private void send(string text)
@@ -84,8 +87,13 @@ static void open()
 
 static void receive_message(string line)
 {
+    if (strlen(line) >= PIECE_SIZE) {
+        overlong = 1;
+        return;
+    }
     at_prompt = 0;
-    if (strlen(line) > LINE_LIMIT) {
+    if (overlong || strlen(line) > LINE_LIMIT) {
+        overlong = 0;
         send("That line is longer than " + LINE_LIMIT + " bytes, and was ignored.\n");
     } else if (!is_utf8(line)) {
         send("That line is not UTF-8, and was ignored. Set your client to send UTF-8.\n");

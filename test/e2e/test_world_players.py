@@ -58,6 +58,14 @@ class Accounts(unittest.TestCase):
         self.assertEqual(client.do("passwort", "Password: "), "Wrong password.")
         self.assertIn("You are back, Clumsy.", client.do("pässwörd ünï"))
 
+    def test_an_operator_can_edit_or_delete_an_accounts_file(self):
+        self.world.register("edited")
+        path = self.account_file("edited")
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\nrank 1")
+        self.assertEqual(self.world.login("edited").eval('write_file("/home/edited/note", "x")'), "1")
+        path.unlink()
+        self.assertNotIn("eval", self.world.register("edited", "a new password").do("help"))
+
     def test_bad_names_are_explained(self):
         client = self.world.connect()
         for name in ("x", "a" * 17, "../root", "Zoë", "two words", "9lives"):
@@ -242,7 +250,10 @@ class Playing(unittest.TestCase):
 
     def test_a_line_past_the_limit_is_refused(self):
         self.assertIn("You say", self.ann.do("say " + "x" * 1996))
-        self.assertIn("longer than 2000 bytes", self.ann.do("say " + "x" * 1997))
+        for length in (2001, 2048, 4096, 100000):
+            self.assertIn("longer than 2000 bytes", self.ann.do("say ".ljust(length, "x")))
+        self.assertIn("longer than 2000 bytes", self.ann.do("say ".ljust(2048, "x") + "quit"))
+        self.assertEqual(self.ann.do("say that was all"), "You say: that was all")
 
     def test_incomplete_and_unknown_commands_get_an_answer(self):
         for line, reply in (("say", "Say what?"), ("emote  ", "Emote what?"), ("tell bob", "Tell whom what?"),
