@@ -114,7 +114,8 @@ void sessions_encode(const SessionList *sessions, Buffer *encoded)
 {
     Bytes body = {0};
     EditorSession *session;
-    LIST_FOREACH (session, sessions, link) {
+    LIST_FOREACH(session, sessions, link)
+    {
         code_session(&(Codec){.bytes = &body}, session);
     }
     Bytes whole = {0};
