@@ -230,11 +230,11 @@ void connection_destruct(Vm *vm, ObjectId object)
     call_with_number(vm, object, INTERNED("close"), 1);
     vm_finish_deferred(vm);
 
-    /* close() may itself have destructed the object. */
     Connection *connection = special_of(object)->connection;
-    if (connection != NULL) {
-        detach(vm, connection);
+    if (connection == NULL) {
+        vm_error(vm, "Destructing destructed object"); /* close() has done it */
     }
+    detach(vm, connection);
 }
 
 typedef struct LostConnection {
