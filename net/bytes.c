@@ -34,7 +34,8 @@ void bytes_append(Bytes *bytes, const void *data, size_t length)
             memcpy(block, bytes->first, bytes->length);
         }
         free(bytes->block);
-        *bytes = (Bytes){block, bytes->length, block, capacity};
+        bytes->first = bytes->block = block;
+        bytes->capacity = capacity;
     }
     memcpy(bytes->first + bytes->length, data, length);
     bytes->length += length;
