@@ -142,6 +142,9 @@ void include_directive(Preprocessor *preprocessor)
     /* Without the file, most of what follows would be reported as undeclared. */
     if (preprocessor->include_depth > MAX_INCLUDE_DEPTH) {
         source_fatal(preprocessor, "includes are nested more than %d deep", MAX_INCLUDE_DEPTH);
+    } else if (operand.length - 2 > MAX_INCLUDE_NAME) {
+        source_fatal(preprocessor, "the name in #include is longer than %d bytes",
+                     MAX_INCLUDE_NAME);
     } else if (++preprocessor->include_count > MAX_INCLUDES) {
         source_fatal(preprocessor, "more than %d includes", MAX_INCLUDES);
     } else if (!preprocessor->aborted &&

@@ -2,6 +2,8 @@
  * Tokens as text again: one space between them, each on its own line of the source, in the layout
  * of DGD's preprocess_file. Scanning the text gives the same tokens, files and lines.
  */
+#include <limits.h>
+
 #include "compiler/literal.h"
 #include "compiler/preprocessor/state.h"
 
@@ -38,7 +40,7 @@ void recording_add(Preprocessor *preprocessor, const Token *token, const Lexeme 
     if (recording->pragmas != preprocessor->pragmas && !recording->omits_pragmas) {
         buffer_printf(&recording->text, "\n#pragma unconstrained_float");
         recording->pragmas = preprocessor->pragmas;
-        recording->file = NULL;
+        recording->line = INT_MAX; /* so that a #line follows */
     }
     if (token->kind == TOKEN_END) {
         /* Wanted no longer: the end is delivered again and again, but written once. */

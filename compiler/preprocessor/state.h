@@ -20,6 +20,7 @@
 enum {
     MAX_INCLUDE_DEPTH = 64,
     MAX_INCLUDES = 10000,
+    MAX_INCLUDE_NAME = 1023,
     MAX_CONDITIONAL_DEPTH = 1000,
     MAX_NESTING = 200, /* of macro calls in arguments, and of operands in an #if */
     MAX_MACRO_PARAMETERS = 255,

@@ -1,6 +1,5 @@
 /* The preprocessor through its interface: tokens, positions, messages, limits and recordings. */
-#include <check.h>
-
+#include "test/unit/runner.h"
 #include "test/unit/source_fixture.h"
 
 static const char *const FILES[] = {"/include/one.h",
@@ -82,6 +81,7 @@ static const struct {
     {"#define I(x) x\n", "I(", "1", ")", 201, "macro calls are nested more than 200 deep"},
     {"#define M(", "a,", "a) 1", "", 254, "macro M has more than 255 parameters"},
     {"", "#include \"empty.h\"\n", "", "", 10000, "more than 10000 includes"},
+    {"#include \"", "/", "empty.h\"", "", 1016, "the name in #include is longer than 1023 bytes"},
 };
 
 /* Macros whose expansion doubles with each of the 60 calls of D. */
@@ -353,7 +353,6 @@ END_TEST
 
 int main(void)
 {
-    Suite *suite = suite_create("preprocessor");
     TCase *tests = tcase_create("preprocessor");
 
     tcase_set_timeout(tests, 60);
@@ -367,11 +366,5 @@ int main(void)
     tcase_add_test(tests, a_file_of_errors_is_given_up);
     tcase_add_loop_test(tests, any_callback_may_leave, 1, 6);
     tcase_add_test(tests, fragments_in_any_order);
-    suite_add_tcase(suite, tests);
-
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed != 0;
+    return run_tests(tests);
 }
