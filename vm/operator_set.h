@@ -5,10 +5,10 @@
 #include "vm/operator.h"
 
 /* `operation` is -, &, | or ^. */
-Handle *operator_array_set(Vm *vm, Operator operation, Handle *left, Handle *right);
+Handle *operator_array_set(Vm *vm, Operator operation, Handle *left_array, Handle *right_array);
 
 /* mapping - keys, and mapping & keys. */
-Handle *operator_mapping_without(Vm *vm, Handle *mapping, Handle *keys);
-Handle *operator_mapping_within(Vm *vm, Handle *mapping, Handle *keys);
+Handle *operator_mapping_without(Vm *vm, Handle *mapping, Handle *key_array);
+Handle *operator_mapping_within(Vm *vm, Handle *mapping, Handle *key_array);
 
 #endif
