@@ -3,8 +3,8 @@
  *
  *   parser.c, grammar.y   read tokens, and call the checker as each construct ends
  *   inherit.c             gathers the parts of the program, and what each name means in them
- *   declare.c, check_*.c  resolve names and types, and build a typed tree (tree.h) for a function
- *   generate_*.c, emit.c  turn that tree into bytecode, after which it is freed
+ *   check/                resolves names and types, and builds a typed tree (tree.h) for a function
+ *   generate/             turns that tree into bytecode, after which it is freed
  *   link.c                lays out the parts, and binds calls and symbols
  *
  * LPC declares everything before its use, so one pass does, and errors come in source order.
@@ -14,7 +14,7 @@
 #define COMPILER_COMPILATION_H
 
 #include "compiler/compiler.h"
-#include "compiler/emit.h"
+#include "compiler/generate/emit.h"
 #include "compiler/names.h"
 #include "compiler/preprocessor.h"
 #include "compiler/recipe.h"
@@ -27,6 +27,8 @@ enum {
     MAX_FUNCTIONS = 20000,
     MAX_VARIABLES = 65535,
     MAX_INSTRUCTIONS = 2000000,
+    MAX_TREE_MIB = 128,
+    MAX_PARSER_DEPTH = 500000,
     MAX_STARS = 255,
     MAX_SPREAD_LVALUES = 255,
 };
@@ -63,9 +65,14 @@ typedef struct Callee {
 typedef struct Reader {
     Token token; /* the latest */
     Token prior;
-    bool again;      /* the parser gets `token` once more */
-    bool ends_block; /* the latest '}' did */
-    int blocks;      /* braces that are open, apart from those of array literals */
+    TokenKind before_prior;
+    Token function_name; /* the latest name before a '(' outside all functions */
+    bool again;          /* the parser gets `token` once more */
+    bool resumes;        /* after the latest syntax error, as if a ';' had come before `token` */
+    bool has_resumed;    /* at `token` already */
+    bool excusing;       /* every name up to the next ';' */
+    bool ends_block;     /* the latest '}' did */
+    int blocks;          /* braces that are open, apart from those of array literals */
     int literals;
     int preprocessor_errors;
 } Reader;

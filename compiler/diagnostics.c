@@ -148,8 +148,31 @@ static const char *why_hidden(uint32_t modifiers)
                                           : "was inherited privately on the way here";
 }
 
+/* Whether the name that was just read begins a statement as a type or a keyword would. */
+static bool looks_like_keyword(const Reader *reader)
+{
+    TokenKind before = reader->before_prior;
+    TokenKind after = reader->token.kind;
+    return (before == TOKEN_SEMICOLON || before == TOKEN_LEFT_BRACE ||
+            before == TOKEN_RIGHT_BRACE) &&
+           reader->literals == 0 && after >= TOKEN_NAME &&
+           (after <= TOKEN_STRING_LITERAL || after == TOKEN_STAR);
+}
+
+void report_foreach(Compilation *c, SourcePosition position, Name *name)
+{
+    if (!name->own && !name->inherited && !c->body.unchecked &&
+        strcmp(name->text, "foreach") == 0) {
+        compile_error(c, position, "there is no foreach; use a for loop with an index");
+        name->excused = c->reader.excusing = true;
+    }
+}
+
 void report_unknown_variable(Compilation *c, SourcePosition position, Name *name)
 {
+    bool is_keyword = looks_like_keyword(&c->reader);
+    c->reader.excusing |= is_keyword;
+    c->body.damaged |= is_keyword;
     if (!excuse(name)) {
         return;
     }
@@ -185,8 +208,9 @@ void report_unknown_variable(Compilation *c, SourcePosition position, Name *name
     if (strcasecmp(name->text, "null") == 0) {
         suggestion.best = "nil";
     }
-    compile_error(c, position, "variable %s is not declared%s", name->text,
-                  suggestion_text(c, &suggestion, ""));
+    compile_error(c, position,
+                  is_keyword ? "%s is not a type or a keyword%s" : "variable %s is not declared%s",
+                  name->text, suggestion_text(c, &suggestion, ""));
 }
 
 void report_unknown_function(Compilation *c, SourcePosition position, Name *name)
@@ -235,7 +259,8 @@ void report_unknown_inherit(Compilation *c, SourcePosition position, Name *name)
         }
     }
     if (strcmp(name->text, "efun") == 0) {
-        suggestion.best = "";
+        compile_error(c, position, "there is no efun::; a kfun is called as ::name()");
+        return;
     }
     compile_error(c, position, "no inherit has the label %s%s", name->text,
                   suggestion_text(c, &suggestion, "::"));

@@ -16,6 +16,9 @@ void report_unknown_variable(Compilation *c, SourcePosition position, Name *name
 void report_unknown_function(Compilation *c, SourcePosition position, Name *name);
 void report_unknown_inherit(Compilation *c, SourcePosition position, Name *name);
 
+/* Reports a foreach loop, which would otherwise be taken for a call with undeclared arguments. */
+void report_foreach(Compilation *c, SourcePosition position, Name *name);
+
 /* "line 12", or "/file.h:12" if the error at `from` lies in another file. */
 const char *position_text(Compilation *c, SourcePosition position, SourcePosition from);
 

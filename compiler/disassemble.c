@@ -2,7 +2,7 @@
  * Lists bytecode. An instruction's line has its number, its source line, its name and operands,
  * and after a semicolon what a numeric operand stands for.
  */
-#include "compiler/check.h"
+#include "compiler/check/expression.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -18,20 +18,20 @@
 %expect 0
 
 %code requires {
-#include "compiler/check.h"
-#include "compiler/declare.h"
+#include "compiler/check/expression.h"
+#include "compiler/check/declare.h"
 }
 
 %code {
 #include "compiler/diagnostics.h"
 #include "compiler/inherit.h"
 #include "compiler/parser.h"
-#include "compiler/statement.h"
+#include "compiler/check/statement.h"
 
 /* The stacks grow in the arena, since a hook may leave by longjmp. */
 #define YYMALLOC(size) arena_alloc(&c->arena, (size_t)(size))
 #define YYFREE(block) (void)(block)
-#define YYMAXDEPTH 500000
+#define YYMAXDEPTH MAX_PARSER_DEPTH
 
 /* A construct stands where it begins; an empty one, where the last ended. */
 #define YYLLOC_DEFAULT(result, parts, count) (result) = YYRHSLOC(parts, (count) ? 1 : 0)
@@ -147,7 +147,7 @@ type
     | OBJECT path { $$ = declare_object_type(c, $2); }
     ;
 
-stars: %empty { $$ = 0; } | stars "*" { $$ = $1 + ($1 < MAX_STARS); } ;
+stars: %empty { $$ = 0; } | stars "*" { $$ = $1 + ($1 <= MAX_STARS); } ;
 
 specifier
     : type { $$ = (Specifier){.type = $1}; }
@@ -179,7 +179,7 @@ initialiser
 
 signature
     : stars function_name "(" parameter_list ")"
-        { $$ = $4; $$->name = $2; $$->position = @2; $$->stars = $1; }
+        { $$ = $4; $$->name = $2; $$->position = @$ = @2; $$->stars = $1; }
     ;
 
 function_head
@@ -251,6 +251,10 @@ statement
     | FOR "(" type stars NAME
         { compile_error(c, @3, "for cannot declare %s; do that at the top of a block", $5->text);
           (void)$3, (void)$4, $$ = NULL; YYERROR; }
+    | specifier signature "{"
+        { compile_fatal(c, @2, "%s() cannot be defined inside %s(); is a '}' missing above?",
+                        $2->name->text, c->body.function->name->text);
+          (void)$1, $$ = NULL; }
     | SWITCH "(" expression ")" <Node *>{ $$ = switch_open(c, @1, $3); } block
         { $$ = switch_close(c, @1, $5, $6); }
     | BREAK ";" { $$ = check_break(c, @1); }
@@ -370,7 +374,7 @@ primary
     ;
 
 call_name
-    : function_name { $$ = (CallName){.name = $1}; }
+    : function_name { report_foreach(c, @1, $1); $$ = (CallName){.name = $1}; }
     | "::" function_name { $$ = (CallName){.name = $2, .inherited = true}; }
     | NAME "::" function_name { $$ = (CallName){.name = $3, .label = $1, .inherited = true}; }
     ;

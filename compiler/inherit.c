@@ -112,6 +112,8 @@ void inherit_path(Compilation *c, SourcePosition at, uint32_t modifiers, Name *l
         compile_fatal(c, at, "inherits must come before all variables and functions");
     } else if (c->host.is_auto) {
         compile_fatal(c, at, "the auto object cannot inherit");
+    } else if (c->inherits.count == MAX_PARTS) {
+        compile_fatal(c, at, "a program cannot have more than %d inherits", MAX_PARTS);
     }
     if (c->stopped || node_is_error(path)) {
         c->stopped = true;

@@ -6,10 +6,10 @@
  */
 #include "compiler/parser.h"
 
-#include "compiler/declare.h"
+#include "compiler/check/declare.h"
+#include "compiler/check/statement.h"
 #include "compiler/diagnostics.h"
 #include "compiler/grammar.tab.h"
-#include "compiler/statement.h"
 
 #include <ctype.h>
 
@@ -20,9 +20,27 @@ void parser_run(Compilation *c)
     }
 }
 
-static void count_braces(Reader *reader)
+static void excuse(Compilation *c, const Token *token)
 {
+    if (token->kind == TOKEN_NAME) {
+        names_get(&c->names, token->text, token->length)->excused = true;
+    }
+}
+
+/* Keeps what recovery needs to know about where the reader stands. */
+static void note_token(Compilation *c)
+{
+    Reader *reader = &c->reader;
+    reader->has_resumed = false;
+    if (reader->excusing) {
+        excuse(c, &reader->token);
+    }
     switch (reader->token.kind) {
+    case TOKEN_LEFT_PAREN:
+        if (reader->blocks == 0) {
+            reader->function_name = reader->prior;
+        }
+        break;
     case TOKEN_LEFT_BRACE:
         ++*(reader->prior.kind == TOKEN_LEFT_PAREN ? &reader->literals : &reader->blocks);
         break;
@@ -37,6 +55,7 @@ static void count_braces(Reader *reader)
         break;
     case TOKEN_SEMICOLON:
         reader->literals = 0;
+        reader->excusing = false;
         break;
     default:
         break;
@@ -49,9 +68,10 @@ const Token *parser_next(Compilation *c)
     if (reader->again) {
         reader->again = false;
     } else if (!c->stopped) {
+        reader->before_prior = reader->prior.kind;
         reader->prior = reader->token;
         reader->token = preprocessor_next(c->preprocessor);
-        count_braces(reader);
+        note_token(c);
         int errors = preprocessor_error_count(c->preprocessor);
         if (errors > reader->preprocessor_errors) {
             c->error_count += errors - reader->preprocessor_errors;
@@ -127,7 +147,8 @@ static bool expects(const char *const *expected, int count, const char *token)
 /* Whether the grammar accepts it here only to explain a mistake, or it is too rare to suggest. */
 static bool is_distraction(const char *token)
 {
-    return strcmp(token, "'operator'") == 0 || strcmp(token, "*") == 0 || strcmp(token, "+") == 0;
+    return strcmp(token, "'operator'") == 0 || strcmp(token, "*") == 0 || strcmp(token, "+") == 0 ||
+           strcmp(token, ",") == 0;
 }
 
 /* Sums up the tokens that could have come. */
@@ -147,6 +168,11 @@ static const char *expectation(Compilation *c, const char *const *expected, int 
     }
     if (expects(expected, count, "<<")) {
         return "an operator that can be overloaded";
+    }
+    TokenKind found = c->reader.token.kind;
+    if (found >= TOKEN_NAME && found <= TOKEN_STRING_LITERAL && count <= 2 &&
+        (expects(expected, count, ")") || expects(expected, count, "}"))) {
+        return expects(expected, count, ")") ? "',' or ')'" : "',' or '}'";
     }
     const char *list = "";
     const char *last = NULL;
@@ -168,9 +194,13 @@ static bool is_noise(const Compilation *c, SourcePosition at)
 
 void parser_complain(Compilation *c, const char *const *expected, int count)
 {
-    const Reader *reader = &c->reader;
+    Reader *reader = &c->reader;
     SourcePosition at = reader->token.position;
     const char *mistake = known_mistake(reader);
+    bool lacks_semicolon = !mistake && expects(expected, count, ";") &&
+                           !expects(expected, count, "a name") && !reader->has_resumed &&
+                           reader->token.kind != TOKEN_END && at.line > reader->prior.position.line;
+    reader->resumes = lacks_semicolon;
     c->body.damaged = true;
     if (is_noise(c, at)) {
         return;
@@ -180,16 +210,18 @@ void parser_complain(Compilation *c, const char *const *expected, int count)
                       c->body.function->name->text);
     } else if (mistake) {
         compile_error(c, at, "%s", mistake);
+    } else if (lacks_semicolon) {
+        compile_error(c, at, "expected ';' at the end of %s",
+                      position_text(c, reader->prior.position, at));
+    } else if (!c->body.scope && reader->prior.kind == TOKEN_NAME && count == 1 &&
+               expects(expected, count, "(")) {
+        bool declares = reader->token.kind == TOKEN_NAME || reader->token.kind == TOKEN_STAR ||
+                        is_keyword(reader->token.kind);
+        compile_error(c, at, "%s is not a type%s", reader->prior.text,
+                      declares ? " or a modifier" : ", and a statement belongs inside a function");
     } else {
         compile_error(c, at, "expected %s before %s", expectation(c, expected, count),
                       token_text(c, &reader->token));
-    }
-}
-
-static void excuse(Compilation *c, const Token *token)
-{
-    if (token->kind == TOKEN_NAME) {
-        names_get(&c->names, token->text, token->length)->excused = true;
     }
 }
 
@@ -202,6 +234,11 @@ static bool continues_statement(TokenKind kind)
 static bool skip(Compilation *c, int blocks)
 {
     Reader *reader = &c->reader;
+    if (reader->resumes) {
+        reader->resumes = false;
+        reader->again = reader->has_resumed = true;
+        return true;
+    }
     excuse(c, &reader->prior);
     for (const Token *token = &reader->token; token->kind != TOKEN_END;) {
         if (reader->blocks < blocks) {
@@ -231,6 +268,7 @@ bool parser_skip_definition(Compilation *c)
 {
     scope_abandon(c, NULL);
     declare_function_end(c, NULL);
+    excuse(c, &c->reader.function_name);
     return skip(c, 0);
 }
 

@@ -5,6 +5,10 @@
 
 Node *node_new(Compilation *c, NodeKind kind, Type type, SourcePosition position)
 {
+    if (c->tree.size > (size_t)MAX_TREE_MIB << 20) {
+        compile_fatal(c, position, "this function is too large: its syntax tree passes %d MiB",
+                      MAX_TREE_MIB);
+    }
     Node *node = arena_alloc(&c->tree, sizeof *node);
     node->kind = kind;
     node->type = type;

@@ -54,7 +54,7 @@ typedef enum NodeKind {
     NODE_BLOCK,   /* the list, after setting the variables of `scope` */
     NODE_IF,      /* if (left) right else third */
     NODE_WHILE,   /* for (; left; third) right */
-    NODE_DO,      /* do right while (left) */
+    NODE_DO,      /* the same without a test before the first round */
     NODE_SWITCH,  /* switch (left) right */
     NODE_LABEL,   /* target: left */
     NODE_JUMP,    /* to target: a break, continue or goto */

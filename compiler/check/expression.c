@@ -1,8 +1,8 @@
 /* Checks the expressions that are not operators, assignments or calls. */
-#include "compiler/check.h"
-#include "compiler/declare.h"
+#include "compiler/check/expression.h"
+#include "compiler/check/declare.h"
+#include "compiler/check/fold.h"
 #include "compiler/diagnostics.h"
-#include "compiler/fold.h"
 
 Node *check_value(Compilation *c, Node *node)
 {

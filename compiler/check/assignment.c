@@ -2,7 +2,7 @@
  * Checks assignments. `x op= y` and `x++` become `x = x op y`, where for an element the second x
  * is a NODE_OLD_VALUE, so that its container and index are evaluated once.
  */
-#include "compiler/check.h"
+#include "compiler/check/expression.h"
 #include "compiler/diagnostics.h"
 
 bool value_suits(const Compilation *c, const Node *value, Type type)

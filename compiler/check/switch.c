@@ -1,8 +1,8 @@
 /* Checks a switch: collects its labels, and sorts them into the order of a SwitchTable. */
-#include "compiler/check.h"
+#include "compiler/check/expression.h"
+#include "compiler/check/fold.h"
+#include "compiler/check/statement.h"
 #include "compiler/diagnostics.h"
-#include "compiler/fold.h"
-#include "compiler/statement.h"
 
 Node *switch_open(Compilation *c, SourcePosition at, Node *subject)
 {

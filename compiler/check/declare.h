@@ -1,6 +1,6 @@
 /* Declarations of variables and functions, and the scopes of a function's body. */
-#ifndef COMPILER_DECLARE_H
-#define COMPILER_DECLARE_H
+#ifndef COMPILER_CHECK_DECLARE_H
+#define COMPILER_CHECK_DECLARE_H
 
 #include "compiler/tree.h"
 

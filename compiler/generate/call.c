@@ -1,5 +1,5 @@
 /* Generates calls. Some kfuns have an instruction of their own, or a cheaper hidden twin. */
-#include "compiler/generate.h"
+#include "compiler/generate/generate.h"
 
 static bool calls_kfun(const Node *node, const char *name)
 {

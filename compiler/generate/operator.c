@@ -1,6 +1,6 @@
 /* Generates operators, as values and as branches, with typed instructions where types allow. */
-#include "compiler/fold.h"
-#include "compiler/generate.h"
+#include "compiler/check/fold.h"
+#include "compiler/generate/generate.h"
 
 enum {
     INT_BITS = 64

@@ -2,12 +2,12 @@
  * The checker's side of statements. One that encloses others has a function for its start, which
  * opens a Scope, and one for its end, which closes it. NULL is the empty statement.
  */
-#ifndef COMPILER_STATEMENT_H
-#define COMPILER_STATEMENT_H
+#ifndef COMPILER_CHECK_STATEMENT_H
+#define COMPILER_CHECK_STATEMENT_H
 
 #include "compiler/tree.h"
 
-/* check_statement.c */
+/* statement.c */
 Scope *scope_open(Compilation *c, SourcePosition at);
 Scope *scope_close(Compilation *c);
 
@@ -30,7 +30,7 @@ Node *check_break(Compilation *c, SourcePosition at);
 Node *check_continue(Compilation *c, SourcePosition at);
 Node *check_goto(Compilation *c, SourcePosition at, Name *name);
 JumpTarget *check_label(Compilation *c, SourcePosition at, Name *name);
-Node *check_labelled(Compilation *c, SourcePosition at, JumpTarget *target, Node *statement);
+Node *check_labelled(Compilation *c, SourcePosition at, JumpTarget *target, Node *labelled);
 JumpTarget *jump_target_new(Compilation *c);
 
 /* Around the body of a catch, try or rlimits. */
@@ -43,7 +43,7 @@ Node *check_try(Compilation *c, SourcePosition at, Node *body, Local *error, Nod
 void check_limits(Compilation *c, Node *depth, Node *ticks);
 Node *check_rlimits(Compilation *c, SourcePosition at, Node *depth, Node *ticks, Node *body);
 
-/* check_switch.c */
+/* switch.c */
 Node *switch_open(Compilation *c, SourcePosition at, Node *subject);
 Node *switch_close(Compilation *c, SourcePosition at, Node *subject, Node *body);
 

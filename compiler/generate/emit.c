@@ -6,7 +6,7 @@
  * jump back to the top of a loop cannot add to it, since a local only ever becomes set. Where a
  * label allows other ways back, every first value is kept.
  */
-#include "compiler/emit.h"
+#include "compiler/generate/emit.h"
 
 #include "compiler/diagnostics.h"
 #include "compiler/types.h"

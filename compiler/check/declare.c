@@ -2,12 +2,12 @@
  * Declarations. A faulty one is still entered, if need be with the type that suits everything,
  * so that its uses are not reported as well.
  */
-#include "compiler/declare.h"
+#include "compiler/check/declare.h"
 
+#include "compiler/check/statement.h"
 #include "compiler/diagnostics.h"
-#include "compiler/generate.h"
+#include "compiler/generate/generate.h"
 #include "compiler/inherit.h"
-#include "compiler/statement.h"
 
 Declarator *declarator_new(Compilation *c, SourcePosition at, int stars, Name *name)
 {
@@ -38,8 +38,8 @@ Type declare_object_type(Compilation *c, const Node *path)
 
 Type declare_stars(Compilation *c, SourcePosition at, Type type, int stars)
 {
-    if (stars >= MAX_STARS) {
-        compile_error(c, at, "a type cannot have more than %d stars", MAX_STARS - 1);
+    if (stars > MAX_STARS) {
+        compile_error(c, at, "a type cannot have more than %d stars", MAX_STARS);
         return type_of(TYPE_ERROR);
     }
     if (stars > 0 && type.base == TYPE_VOID) {

@@ -2,9 +2,9 @@
  * Checks operators. Where an operand is mixed, the result has the type that the operator yields
  * if it does not raise: 2 * x is an int, but 2 + x may be a string.
  */
-#include "compiler/check.h"
+#include "compiler/check/expression.h"
+#include "compiler/check/fold.h"
 #include "compiler/diagnostics.h"
-#include "compiler/fold.h"
 
 const char *operator_text(Operator operation)
 {
@@ -103,7 +103,7 @@ static bool join_suffixes(Compilation *c, Node *sum, Node *suffix)
 {
     if (sum->kind != NODE_BINARY || sum->operation != OPERATOR_ADD ||
         !type_is(sum->type, TYPE_STRING) || sum->right->kind != NODE_STRING ||
-        suffix->kind != NODE_STRING ||
+        suffix->kind != NODE_STRING || c->stopped ||
         sum->right->text->length + suffix->text->length > c->string_size) {
         return false;
     }

@@ -1,5 +1,5 @@
 /* Generates expressions: the four purposes, and the kinds that have no file of their own. */
-#include "compiler/generate.h"
+#include "compiler/generate/generate.h"
 
 enum {
     LITERAL_CHUNK = 32, /* elements of an array or mapping that wait in registers at once */

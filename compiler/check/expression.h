@@ -5,8 +5,8 @@
  * The generator relies on one promise: an expression of type int or float has that tag when it has
  * been evaluated. Where the source cannot vouch for that, the node is marked `checked`.
  */
-#ifndef COMPILER_CHECK_H
-#define COMPILER_CHECK_H
+#ifndef COMPILER_CHECK_EXPRESSION_H
+#define COMPILER_CHECK_EXPRESSION_H
 
 #include "compiler/tree.h"
 
@@ -23,7 +23,7 @@ typedef struct Arguments {
     int line; /* of the opening parenthesis */
 } Arguments;
 
-/* check_expression.c */
+/* expression.c */
 Node *check_nil(Compilation *c, SourcePosition at);
 Node *check_string(Compilation *c, SourcePosition at, const char *bytes, size_t length);
 Node *check_variable(Compilation *c, SourcePosition at, Name *name, bool global_only);
@@ -44,7 +44,7 @@ Node *check_condition(Compilation *c, Node *node);
 /* Drops a check that only typed instructions need, from a value that goes to none. */
 void check_untyped_use(const Compilation *c, Node *node);
 
-/* check_operator.c */
+/* operator.c */
 Node *check_unary(Compilation *c, SourcePosition at, Operator operation, Node *operand);
 Node *check_binary(Compilation *c, SourcePosition at, Operator operation, Node *left, Node *right);
 Node *check_equal(Compilation *c, SourcePosition at, Node *left, Node *right);
@@ -54,7 +54,7 @@ Node *check_comma(Compilation *c, SourcePosition at, Node *left, Node *right);
 Node *check_choice(Compilation *c, SourcePosition at, Node *condition, Node *yes, Node *no);
 const char *operator_text(Operator operation);
 
-/* check_assignment.c */
+/* assignment.c */
 Node *check_assign(Compilation *c, SourcePosition at, Node *target, Node *value);
 Node *check_update(Compilation *c, SourcePosition at, Operator operation, Node *target,
                    Node *value);
@@ -73,7 +73,7 @@ Node *value_as(Compilation *c, Node *value, Type type);
 /* A way to mend a value that does not suit, starting with "; ", or else "". */
 const char *mismatch_hint(const Node *value, Type type);
 
-/* check_call.c */
+/* call.c */
 Node *check_call(Compilation *c, SourcePosition at, CallName callee, Arguments arguments);
 Node *check_send(Compilation *c, SourcePosition at, Node *object, Name *name, Arguments arguments);
 Node *check_new(Compilation *c, SourcePosition at, Node *path, Arguments arguments);

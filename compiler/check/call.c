@@ -4,8 +4,8 @@
  * A call that an heir can redirect may reach a function of any signature, so its result is
  * checked. The callee checks its arguments in any case.
  */
-#include "compiler/check.h"
-#include "compiler/declare.h"
+#include "compiler/check/declare.h"
+#include "compiler/check/expression.h"
 #include "compiler/diagnostics.h"
 #include "compiler/inherit.h"
 
@@ -26,7 +26,8 @@ typedef struct Signature {
 static void report_count(Compilation *c, SourcePosition at, Signature signature, size_t given)
 {
     size_t least = signature.required;
-    const char *wanted = format_text(c, "%zu to %zu arguments", least, signature.count);
+    const char *wanted = format_text(c, "%zu %s %zu arguments", least,
+                                     least + 1 == signature.count ? "or" : "to", signature.count);
     if (signature.collects || least == signature.count) {
         wanted = format_text(c, "%s%zu argument%s", signature.collects ? "at least " : "", least,
                              least == 1 ? "" : "s");

@@ -4,7 +4,7 @@
  * An element's container and index are evaluated first, into a Place. Storing into a string makes
  * a new string, which is then written back to the place that the old one came from.
  */
-#include "compiler/generate.h"
+#include "compiler/generate/generate.h"
 
 enum {
     SSCANF_INPUTS = 2,
@@ -179,6 +179,7 @@ Register generate_assignment(Compilation *c, const Node *node, bool wanted)
 /* The array that is spread over the end of a call to sscanf(). */
 typedef struct Spread {
     const Node *node;
+    Type element;
     Register array;
     int32_t skipped; /* elements that serve as the text or the format */
     int32_t lvalues; /* the most that can be matched */
@@ -233,7 +234,7 @@ static void store_matches(Compilation *c, int line, Register base, const Place *
         Register value = (Register)(base + SSCANF_VALUES + index);
         EMIT(c, line, IF_LESS_K, .a = base + 1, .k = index + 1, .jump = unmatched);
         if (index >= fixed) {
-            generate_check(c, line, value, type_element(spread->node->type));
+            generate_check(c, line, value, spread->element);
             EMIT(c, line, STORE_K, .a = spread->array, .c = value,
                  .k = index - fixed + spread->skipped);
         } else {
@@ -259,6 +260,7 @@ Register generate_sscanf(Compilation *c, const Node *node)
     const Place *last = prepare_list(c, first, spread.node, later);
     int32_t fixed = (int32_t)node->list.count - given - node->spreads;
     if (spread.node) {
+        spread.element = type_element(spread.node->type);
         spread.skipped = SSCANF_INPUTS - given;
         spread.lvalues = most_matches(node->list.first->next);
         generate_spread(c, node, &spread);

@@ -6,15 +6,15 @@
  * effects. An operand that is a local is used where it lies, unless something that is evaluated
  * before the use assigns to it.
  */
-#ifndef COMPILER_GENERATE_H
-#define COMPILER_GENERATE_H
+#ifndef COMPILER_GENERATE_GENERATE_H
+#define COMPILER_GENERATE_GENERATE_H
 
 #include "compiler/tree.h"
 
-/* generate_statement.c */
+/* statement.c */
 void generate_function(Compilation *c, const Node *body);
 
-/* generate_expression.c */
+/* expression.c */
 
 /* A register that holds the value: a local, or a temporary that stays taken. */
 Register generate_operand(Compilation *c, const Node *node);
@@ -35,7 +35,7 @@ void generate_check(Compilation *c, int line, Register value, Type type);
 /* Whether it is an int constant that can be an operand k, also negated or plus one. */
 bool node_is_small(const Node *node);
 
-/* generate_operator.c */
+/* operator.c */
 void generate_unary(Compilation *c, const Node *node, Register to);
 void generate_binary(Compilation *c, const Node *node, Register to);
 void generate_truth(Compilation *c, const Node *node, Register to);
@@ -43,14 +43,14 @@ void generate_truth(Compilation *c, const Node *node, Register to);
 /* Jumps if the truth of the value is `sense`. */
 void generate_branch(Compilation *c, const Node *node, bool sense, Label target);
 
-/* generate_assignment.c */
+/* assignment.c */
 
 /* A NODE_ASSIGN, NODE_POSTFIX or NODE_UNPACK. Returns its value as an operand, if that is wanted.
  */
 Register generate_assignment(Compilation *c, const Node *node, bool wanted);
 Register generate_sscanf(Compilation *c, const Node *node);
 
-/* generate_call.c */
+/* call.c */
 void generate_call(Compilation *c, const Node *node, Register to);
 
 /* Fetches one part of status() or call_trace() alone. False if the node is anything else. */

@@ -1,5 +1,5 @@
 /* Constant folding. It gives what the interpreter would, so that no program can tell. */
-#include "compiler/fold.h"
+#include "compiler/check/fold.h"
 
 #include "compiler/diagnostics.h"
 #include "vm/convert.h"
@@ -149,6 +149,9 @@ static Node *concatenate(Compilation *c, SourcePosition at, Text left, Text righ
     size_t length = left.length + right.length;
     if (length > c->string_size) {
         return fail(c, at, format_text(c, "this string is longer than %zu bytes", c->string_size));
+    }
+    if (c->stopped) {
+        return node_error(c, at); /* the parser still reduces what it holds */
     }
     if (left.room < right.length) {
         left.bytes = memcpy(arena_alloc(&c->tree, 2 * length), left.bytes, left.length);

@@ -2,7 +2,7 @@
  * Generates statements. A loop's test is generated twice, before it and at its bottom, so that an
  * iteration takes one jump.
  */
-#include "compiler/generate.h"
+#include "compiler/generate/generate.h"
 
 static void generate_statement(Compilation *c, const Node *node);
 
@@ -143,13 +143,16 @@ static void generate_labelled(Compilation *c, const Node *node)
 }
 
 /* `value` is NULL for the result that a function has by default. */
-static void return_value(Compilation *c, int line, const Node *value)
+static void return_value(Compilation *c, int line, const Node *value, bool checked)
 {
     const Function *function = c->body.function;
     int top = c->emitter.top;
     Instruction instruction = {.op = OP_RETURN};
-    if (value && value->kind != NODE_NIL) {
+    if (value && (value->kind != NODE_NIL || type_is_number(function->result))) {
         instruction.a = generate_operand(c, value);
+        if (checked && !type_equal(value->type, function->result)) {
+            generate_check(c, line, instruction.a, function->result);
+        }
     } else if (type_is_number(function->result)) {
         instruction.a = temporary(c);
         emit_default(c, line, instruction.a, function->result);
@@ -161,16 +164,21 @@ static void return_value(Compilation *c, int line, const Node *value)
     c->emitter.top = top;
 }
 
-/* Each branch of a ?: returns by itself. */
-static void generate_return(Compilation *c, int line, const Node *value)
+/* Each branch of a ?: returns by itself, and is checked only if its own type calls for that. */
+static void generate_return(Compilation *c, int line, const Node *value, bool checked)
 {
+    if (value && value->kind == NODE_NARROW && value->checked && value->left->kind == NODE_CHOICE &&
+        type_equal(value->type, c->body.function->result)) {
+        value = value->left;
+        checked = true;
+    }
     for (; value && value->kind == NODE_CHOICE; value = value->third) {
         Label otherwise = label_new(c);
         generate_branch(c, value->left, false, otherwise);
-        generate_return(c, line, value->right);
+        generate_return(c, line, value->right, checked);
         label_bind(c, otherwise);
     }
-    return_value(c, line, value);
+    return_value(c, line, value, checked);
 }
 
 static void generate_guarded(Compilation *c, const Node *body)
@@ -239,7 +247,7 @@ static void generate_statement(Compilation *c, const Node *node)
         EMIT(c, node->line, JUMP, .jump = label_of(c, node->target));
         break;
     case NODE_RETURN:
-        generate_return(c, node->line, node->left);
+        generate_return(c, node->line, node->left, false);
         break;
     case NODE_TRY:
         generate_try(c, node);
@@ -261,6 +269,6 @@ void generate_function(Compilation *c, const Node *body)
         EMIT(c, body->position.line, ATOMIC);
     }
     generate_statement(c, body);
-    return_value(c, body->line, NULL);
+    return_value(c, body->line, NULL, false);
     emit_finish(c, function);
 }

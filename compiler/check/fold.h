@@ -2,8 +2,8 @@
  * Constant folding. Each function returns the constant that an operation yields, an error node if
  * it is bound to fail, or NULL if it has to wait until run time. The operands are used up.
  */
-#ifndef COMPILER_FOLD_H
-#define COMPILER_FOLD_H
+#ifndef COMPILER_CHECK_FOLD_H
+#define COMPILER_CHECK_FOLD_H
 
 #include "compiler/tree.h"
 

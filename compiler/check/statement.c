@@ -4,10 +4,11 @@
  * A goto can leave blocks but never enter one, so it cannot skip the start of a variable or of a
  * catch. One whose label has not come yet waits in its block, and moves outward when that ends.
  */
-#include "compiler/check.h"
-#include "compiler/declare.h"
+#include "compiler/check/statement.h"
+#include "compiler/check/declare.h"
+#include "compiler/check/expression.h"
+#include "compiler/check/fold.h"
 #include "compiler/diagnostics.h"
-#include "compiler/statement.h"
 
 typedef struct GotoLabel {
     Name *name;
@@ -189,10 +190,29 @@ Node *loop_close(Compilation *c, SourcePosition at, NodeKind kind, Node *conditi
     return node;
 }
 
+/* Whether `start` sets a local to a constant for which the condition holds, as in most loops. */
+static bool starts_true(Compilation *c, const Node *start, const Node *condition)
+{
+    if (start->kind == NODE_COMMA) {
+        start = start->list.last;
+    }
+    if (start->kind != NODE_ASSIGN || start->left->kind != NODE_LOCAL ||
+        start->right->kind != NODE_INT || condition == NULL || condition->kind != NODE_COMPARE ||
+        condition->left->kind != NODE_LOCAL || condition->left->local != start->left->local ||
+        condition->right->kind != NODE_INT) {
+        return false;
+    }
+    return constant_truth(
+        fold_binary(c, start->position, condition->operation, start->right, condition->right));
+}
+
 Node *check_for(Compilation *c, SourcePosition at, Node *start, Node *loop)
 {
     if (start == NULL) {
         return loop;
+    }
+    if (starts_true(c, start, loop->left)) {
+        loop->kind = NODE_DO;
     }
     NodeList both = list_append(list_append((NodeList){0}, start), loop);
     return node_of_list(c, NODE_BLOCK, type_of(TYPE_VOID), at, both);

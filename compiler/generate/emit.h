@@ -1,6 +1,6 @@
 /* The instructions, labels and registers of the function that is being generated. */
-#ifndef COMPILER_EMIT_H
-#define COMPILER_EMIT_H
+#ifndef COMPILER_GENERATE_EMIT_H
+#define COMPILER_GENERATE_EMIT_H
 
 #include "compiler/token.h"
 #include "vm/program.h"
