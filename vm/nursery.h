@@ -13,12 +13,13 @@ enum {
 
 typedef struct Nursery {
     char *next, *end;
+    char *start;                 /* of the only chunk in use, or NULL if it is not so simple */
     struct NurseryChunk *chunks; /* in use, the newest first */
     struct NurseryChunk *spare;  /* kept for reuse */
     size_t spare_count;
     size_t size;      /* of the chunks in use */
     size_t threshold; /* the size at which to collect */
-    bool collecting;
+    bool unlimited;   /* while an error could not be handled: in a collection, rollback or commit */
 } Nursery;
 
 /* Raises "Out of task memory" if the nursery has grown far past that limit. */
@@ -39,8 +40,23 @@ static inline void *nursery_alloc(Vm *vm, Nursery *nursery, size_t size)
 struct NurseryChunk *nursery_detach(Nursery *nursery);
 void nursery_recycle(Nursery *nursery, struct NurseryChunk *chunks);
 
+/* After a collection, in which roots of that many bytes were visited: plans the next. */
+void nursery_plan(Nursery *nursery, size_t roots);
+
 /* Forgets all that was allocated. */
-void nursery_reset(Nursery *nursery);
+void nursery_empty(Nursery *nursery);
+
+static inline void nursery_reset(Nursery *nursery)
+{
+#ifndef __SANITIZE_ADDRESS__
+    if (LIKELY(nursery->start != NULL)) {
+        nursery->next = nursery->start;
+        return;
+    }
+#endif
+    nursery_empty(nursery);
+}
+
 void nursery_free(Nursery *nursery);
 
 #endif

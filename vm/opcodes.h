@@ -169,6 +169,9 @@ typedef struct OpcodeInfo {
 
 extern const OpcodeInfo opcode_info[OPCODE_COUNT];
 
+/* Rewrites the code of a function for the interpreter (vm/sealed.h). */
+void instructions_seal(Instruction *code, size_t count);
+
 /* An instruction of a sealed program (vm/program.h), as the compiler wrote it. */
 Instruction instruction_unseal(const Instruction *sealed);
 

@@ -107,6 +107,7 @@ struct Program {
     Variable *variables; /* its own */
     uint32_t variable_count;
     uint32_t total_variables; /* of all parts */
+    Value *defaults;          /* set by sealing: the first value of each of those */
 
     Program **inherits; /* what the inherit hook answered, in order, after the auto object */
     uint32_t inherit_count;
@@ -118,6 +119,7 @@ struct Program {
     size_t recipe_size;
     struct Interface *interface; /* the compiler's own: what it needs to inherit this program */
     struct Master *master;       /* the kernel's own */
+    uint32_t layout;             /* how often the master has been recompiled (vm/object.h) */
     Arena arena;                 /* holds all of the above */
 };
 

@@ -12,6 +12,9 @@ String *string_new(Vm *vm, const char *text, size_t length);
 String *string_from_c(Vm *vm, const char *text);
 String *string_printf(Vm *vm, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The same, of any length: for the text of an error. */
+String *string_vprintf(Vm *vm, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
 /* A part of a string, in constant time. The range must lie within it. */
 String *string_slice(Vm *vm, const String *string, size_t start, size_t length);
 

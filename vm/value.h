@@ -8,7 +8,7 @@
  *               when the task ends. Its collector MOVES things, but runs only while LPC code does.
  *               So C code may hold values freely, except across a call back into LPC (vm/vm.h).
  *   committed   what an object kept at the end of a task. It belongs to that one object, and any
- *               executor may be reading it, so a task that writes it works on a draft (vm/draft.h).
+ *               executor may be reading it, so a task that writes it works on a draft (vm/stored.h).
  *   constant    strings of programs.
  *
  * A reference to a persistent object is its id. Nobody clears references when the object is
@@ -55,7 +55,7 @@ typedef enum Space {
     SPACE_BORROWED,  /* a nursery array that shares its items, and copies them before a write */
     SPACE_MOVED,     /* only during a collection */
     SPACE_COMMITTED, /* preceded by a Cell (vm/heap.h) */
-    SPACE_PROGRAM,   /* a long constant, freed with its program */
+    SPACE_LENT,      /* a string that outlasts the task: a long constant, or a message's */
     SPACE_INTERNED,  /* a name or short constant, never freed */
 } Space;
 
@@ -83,6 +83,10 @@ struct Handle {
         };
         ObjectId master; /* light-weight object: it lives as long as this one does */
     };
+};
+
+enum {
+    SERIAL_STEP = 256 /* each executor has its own remainder */
 };
 
 /* The same for all executors, and fixed before the first task. */
@@ -131,6 +135,15 @@ static inline Value value_object(ObjectId object)
 static inline Value value_handle(Handle *handle)
 {
     return (Value){.tag = handle->tag, .handle = handle};
+}
+
+/* Assigns a word at a time: a wider load would stall after the two stores that made the value. */
+ALWAYS_INLINE void value_move(Value *to, const Value *from)
+{
+    uint64_t tag = from->tag;
+    uint64_t bits = from->bits;
+    to->tag = tag;
+    to->bits = bits;
 }
 
 static inline bool value_is_object(Value value)

@@ -18,28 +18,45 @@
 #include "vm/nursery.h"
 #include "vm/program.h"
 
-#include <setjmp.h>
-
 enum {
     MAX_CALL_DEPTH = 100000, /* LPC calls in progress */
     MAX_REENTRIES = 2000,    /* of those, calls that C code made */
-    STACK_VALUES = 1 << 21,
+    STACK_VALUES = 1 << 22,
+    ACQUAINTANCES = 256,
     UNLIMITED = -1,
 };
+
+/* How a frame was entered. */
+typedef enum Entry {
+    ENTRY_LOCAL,
+    ENTRY_NAMED, /* by call_other */
+    ENTRY_HOST,  /* by C code */
+} Entry;
 
 /* A call in progress. */
 typedef struct Frame {
     const Instruction *pc; /* the instruction being executed, when that can be seen */
     Value *base;           /* register 0 */
     Value *top;            /* past the last register or pushed value */
-    Value *result;         /* where the caller wants it; NULL if the caller is C code */
     const Function *function;
     const Part *part;
     Value self;
     const Value *readable; /* the object's variables, or NULL until they are looked up again */
     Value *writable;
-    bool external; /* entered by name, not by a local call */
+    Entry entry;
 } Frame;
+
+/*
+ * What the task knows about a live object, so that it asks the kernel once. An acquaintance may be
+ * forgotten at any time. The fields are ordered as they are needed by a call.
+ */
+typedef struct Acquaintance {
+    ObjectId id;
+    ObjectId callable; /* the id again, if the object awaits neither create() nor touch() */
+    const Program *program;
+    const Value *readable; /* as in a Frame */
+    Value *writable;
+} Acquaintance;
 
 typedef void Cleanup(void *data);
 
@@ -58,6 +75,7 @@ struct Vm {
     bool has_destructed; /* this task has, so a frame's own object may be dead */
     Nursery nursery;
     uint64_t next_serial;
+    struct Pool *pool;
 
     Value *stack;
     Frame *frames;
@@ -67,13 +85,20 @@ struct Vm {
     uint32_t reentries;
     uint32_t atomic_depth;
     uint64_t atomic_serial; /* handles from this one on are younger than the atomic call */
-    bool reporting;         /* an error hook of the driver is running */
-    jmp_buf *landing;       /* of the innermost interpreter, once that has met a CATCH */
+    uint32_t reporting;     /* error hooks of the driver that are running */
+    Value error;            /* the message being raised; no root, so stale once LPC code runs */
     VECTOR(struct Scope) scopes;
     VECTOR(struct Undo) undo;
-    VECTOR(struct Draft *) drafts;
+    struct UndoFilter *undo_filter;
+    VECTOR(struct Draft) drafts;
     VECTOR(struct PageDraft) page_drafts;
-    struct Pool *pool;
+    VECTOR(Handle *) unvisited; /* the work list of whichever collector is running */
+    VECTOR(String *) long_strings;
+    size_t roots; /* values that the running collection has started from */
+
+    uint32_t acquainted_count;
+    uint8_t acquainted[ACQUAINTANCES]; /* the entries in use */
+    Acquaintance acquaintances[ACQUAINTANCES];
 };
 
 /* Raises an LPC error. */

@@ -72,6 +72,15 @@ static const char *parse_parameters(const char **text, Kfun *kfun)
     return NULL;
 }
 
+static void prepare_quick_check(Kfun *kfun)
+{
+    kfun->quick_count = kfun->ellipsis ? MAX_KFUN_PARAMETERS : kfun->parameter_count;
+    for (size_t i = 0; i < kfun->quick_count; i++) {
+        uint8_t tags = kfun->accepts[i < kfun->parameter_count ? i : kfun->parameter_count - 1U];
+        kfun->quick_accepts[i] = tags & ~(1 << TAG_OBJECT | 1 << TAG_LIGHT);
+    }
+}
+
 const char *kfun_parse_prototype(Kfun *kfun)
 {
     const char *text = kfun->prototype;
@@ -89,6 +98,7 @@ const char *kfun_parse_prototype(Kfun *kfun)
             return fault;
         }
     }
+    prepare_quick_check(kfun);
     return strcmp(text, ")") == 0 ? NULL : "expected ')' at the end";
 }
 

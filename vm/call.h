@@ -1,0 +1,86 @@
+/* The parts of a call that the interpreter and C callers share, and the unusual ones. */
+#ifndef VM_CALL_H
+#define VM_CALL_H
+
+#include "vm/kfun.h"
+#include "vm/limits.h"
+#include "vm/object.h"
+
+enum {
+    CALL_TICKS = 5,
+    LOOP_TICKS = 5,
+};
+
+/* Checks arguments of any number and kind, and leaves exactly the function's parameters. */
+void call_adapt(Vm *vm, const Function *function, Value *args, size_t count);
+
+/* Checks the arguments of a kfun likewise, and puts nil for each destructed object. */
+void call_check_kfun(Vm *vm, const Kfun *kfun, Value *args, size_t count);
+
+/* Replaces the last argument by its elements, and returns the new count. May raise `top`. */
+size_t call_spread(Vm *vm, Value *args, size_t count);
+
+/* Raises "Value is not ..." unless the value is nil or has that tag. */
+void call_check_value(Vm *vm, Value *value, Tag tag);
+void call_check_class(Vm *vm, Value *value, const String *name);
+
+/*
+ * What call_other reaches, after running the hooks that it needs; NULL if nothing. `object` is a
+ * stack slot, in which a path is replaced by its object. `name` is one too, unless it is interned.
+ */
+const Symbol *call_resolve(Vm *vm, Value *object, const Value *name);
+
+/* Calls a function whose arguments are the last values pushed, and pops those. */
+Value call_pushed(Vm *vm, Value object, const Target *target, Value *args, size_t count);
+
+/* Runs the innermost frame, which C code has entered, until it returns. */
+Value interpreter_run(Vm *vm);
+
+ALWAYS_INLINE bool call_tags_suit(const uint8_t *accepts, const Value *args, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (UNLIKELY(!(accepts[i] >> args[i].tag & 1))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/*
+ * Checks the arguments and the limits, and starts on a frame after `caller`, which is the innermost.
+ * The frame's object is not set, and it is not yet the innermost itself.
+ */
+ALWAYS_INLINE Frame *call_open_frame(Vm *vm, Frame *caller, const Target *target, Value *args,
+                                     size_t count)
+{
+    const Function *function = target->function;
+    Frame *frame = caller + 1;
+    Value *top = args + function->register_count;
+    if (UNLIKELY(frame >= vm->frame_limit)) {
+        limits_stack_overflow(vm);
+    }
+    limits_need_stack(vm, top);
+    if (UNLIKELY(count != function->plain_count ||
+                 !call_tags_suit(function->accepts, args, count))) {
+        call_adapt(vm, function, args, count);
+    }
+    frame->base = args;
+    frame->top = top;
+    frame->function = function;
+    frame->part = target->part;
+    return frame;
+}
+
+/* Gives a new frame its object, with the variables that the task already has at hand. */
+ALWAYS_INLINE void call_set_object(Vm *vm, Frame *frame, Value object, Entry entry)
+{
+    const Acquaintance *known = object_entry(vm, object.object);
+    bool at_hand = object.tag == TAG_OBJECT && known->id == object.object;
+    frame->self.tag = object.tag;
+    frame->self.bits = object.bits;
+    frame->entry = entry;
+    frame->readable = at_hand ? known->readable : NULL;
+    frame->writable = at_hand && !vm_in_atomic(vm) ? known->writable : NULL;
+}
+
+#endif

@@ -1,0 +1,50 @@
+/*
+ * Commit's copying. An object keeps its own copy of whatever it reaches in the nursery or in other
+ * objects, with the aliases and cycles that those had. Nothing made here can be seen by other
+ * tasks until drafts_publish(), so a commit that fails only has to retire it.
+ */
+#ifndef VM_COPIER_H
+#define VM_COPIER_H
+
+#include "vm/stored.h"
+#include "vm/table.h"
+
+typedef struct Unfilled {
+    const Handle *from;
+    Stored *to;
+} Unfilled;
+
+/* All zeroes but `vm` is a new one. */
+typedef struct Copier {
+    Vm *vm;
+    uint32_t owner; /* the slot of the object that is being copied for */
+    Heap *heap;     /* where its new cells go */
+    bool claimed;   /* whether the task has claimed it */
+    size_t size;    /* of all that this commit has copied */
+    Table copies;   /* from an original and an owner */
+    VECTOR(Unfilled) unfilled;
+} Copier;
+
+static inline void copier_aim(Copier *copier, uint32_t owner, Heap *heap, bool claimed)
+{
+    copier->owner = owner;
+    copier->heap = heap;
+    copier->claimed = claimed;
+}
+
+/*
+ * Replaces each value by what the owner keeps of it. `old` is NULL, or what the same places hold
+ * in the owner's committed state.
+ */
+void copier_keep(Copier *copier, Value *values, const Value *old, size_t count);
+
+/* Makes the new bodies and pages of all drafts. */
+void copier_stage_drafts(Copier *copier);
+
+/* Puts them in place, and retires those that they replace. */
+void drafts_publish(Vm *vm);
+
+void copier_reset(Copier *copier);
+void copier_free(Copier *copier);
+
+#endif

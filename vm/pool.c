@@ -1,0 +1,161 @@
+/* Free lists in front of malloc, and the reclamation of retired blocks by quiescent states. */
+#include "vm/pool.h"
+
+#include <assert.h>
+
+#define AWAY UINT64_MAX
+
+/* Under AddressSanitizer a freed block must really be freed. */
+#ifdef __SANITIZE_ADDRESS__
+static const size_t kept_bytes = 0;
+#else
+static const size_t kept_bytes = (size_t)128 * 1024; /* in each class */
+#endif
+
+static Pool *pools[MAX_POOLS];
+static size_t pool_count;
+
+Pool *pool_create(void)
+{
+    assert(pool_count < MAX_POOLS);
+    Pool *pool = memory_reserve(sizeof *pool);
+    for (size_t rank = 1; rank < POOL_CLASSES; rank++) {
+        pool->lists[rank].room = kept_bytes / (rank * POOL_STEP);
+    }
+    atomic_init(&pool->confirmed, AWAY);
+    pools[pool_count++] = pool;
+    return pool;
+}
+
+static void count(Pool *pool, int64_t bytes)
+{
+    int64_t taken = atomic_load_explicit(&pool->taken, memory_order_relaxed);
+    atomic_store_explicit(&pool->taken, taken + bytes, memory_order_relaxed);
+}
+
+NEVER_INLINE void *pool_take(Pool *pool, size_t size)
+{
+    size = pool_class(size) * POOL_STEP;
+    count(pool, (int64_t)size);
+    return memory_alloc(size);
+}
+
+NEVER_INLINE void pool_give_back(Pool *pool, void *block, size_t size)
+{
+    count(pool, -(int64_t)(pool_class(size) * POOL_STEP));
+    free(block);
+}
+
+int64_t pools_size(void)
+{
+    int64_t size = 0;
+    for (size_t i = 0; i < pool_count; i++) {
+        size += atomic_load_explicit(&pools[i]->taken, memory_order_relaxed);
+    }
+    return size;
+}
+
+void pool_retire_with(Pool *pool, void (*finish)(void *data), void *data, size_t size)
+{
+    *VECTOR_ADD(pool->open.finalizers) = (Finalizer){finish, data};
+    pool->open.size += size + sizeof(Finalizer);
+}
+
+/*
+ * These read-modify-writes order the thread's later reads after the change. They pair with the one
+ * in seal(): either the sealer sees the new count, or this thread sees the blocks replaced.
+ */
+void pool_announce(Pool *pool)
+{
+    atomic_fetch_add(&pool->announced, 1);
+}
+
+void pool_return(Pool *pool)
+{
+    atomic_exchange(&pool->confirmed, atomic_load_explicit(&pool->announced, memory_order_relaxed));
+}
+
+/* The release pairs with the load in is_ripe(): our reads are over before a block is freed. */
+void pool_confirm(Pool *pool)
+{
+    uint64_t announced = atomic_load_explicit(&pool->announced, memory_order_relaxed);
+    atomic_store_explicit(&pool->confirmed, announced, memory_order_release);
+}
+
+void pool_leave(Pool *pool)
+{
+    pool_announce(pool);
+    atomic_store_explicit(&pool->confirmed, AWAY, memory_order_release);
+}
+
+static void seal(Pool *pool)
+{
+    RetiredBatch empty = pool->sealed;
+    pool->sealed = pool->open;
+    pool->open = empty;
+    atomic_fetch_add(&pool->announced, 0);
+    for (size_t i = 0; i < pool_count; i++) {
+        pool->awaited[i] = atomic_load(&pools[i]->announced);
+    }
+}
+
+static bool is_ripe(const Pool *pool)
+{
+    for (size_t i = 0; i < pool_count; i++) {
+        if (pools[i] != pool && atomic_load(&pools[i]->confirmed) <= pool->awaited[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void free_batch(Pool *pool, RetiredBatch *batch)
+{
+    VECTOR_EACH (retired, batch->blocks) {
+        pool_free(pool, retired->block, retired->size);
+    }
+    VECTOR_EACH (finalizer, batch->finalizers) {
+        finalizer->finish(finalizer->data);
+    }
+    batch->blocks.count = batch->finalizers.count = batch->size = 0;
+}
+
+bool pool_reclaim(Pool *pool)
+{
+    for (;;) {
+        if (pool->sealed.size != 0) {
+            if (!is_ripe(pool)) {
+                return false;
+            }
+            free_batch(pool, &pool->sealed);
+        }
+        if (pool->open.size == 0) {
+            return true;
+        }
+        seal(pool);
+    }
+}
+
+static void free_pool(Pool *pool)
+{
+    RetiredBatch *batches[] = {&pool->sealed, &pool->open};
+    for (size_t i = 0; i < COUNT_OF(batches); i++) {
+        free_batch(pool, batches[i]);
+        VECTOR_FREE(batches[i]->blocks);
+        VECTOR_FREE(batches[i]->finalizers);
+    }
+    for (size_t rank = 0; rank < POOL_CLASSES; rank++) {
+        for (void *block = pool->lists[rank].first, *next; block != NULL; block = next) {
+            next = *(void **)block;
+            free(block);
+        }
+    }
+    memory_release(pool, sizeof *pool);
+}
+
+void pools_free(void)
+{
+    while (pool_count != 0) {
+        free_pool(pools[--pool_count]);
+    }
+}

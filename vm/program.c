@@ -1,0 +1,137 @@
+/* Programs: their constants, their symbols, and what declared types admit. */
+#include "vm/program.h"
+
+enum {
+    LONGEST_INTERNED = 64
+};
+
+Program *program_new(const char *name, size_t length)
+{
+    Program *program = memory_zeroed(1, sizeof *program);
+    program->name = string_intern(name, length);
+    return program;
+}
+
+void program_free(Program *program)
+{
+    if (program != NULL) {
+        arena_free(&program->arena);
+        free(program);
+    }
+}
+
+const String *program_string(Program *program, const char *text, size_t length)
+{
+    if (length <= LONGEST_INTERNED) {
+        return string_intern(text, length);
+    }
+    String *string = arena_alloc(&program->arena, sizeof *string);
+    string->space = SPACE_LENT;
+    string->length = (uint32_t)length;
+    string->text = arena_text(&program->arena, text, length);
+    string_hash(string);
+    return string;
+}
+
+static void index_symbols(Program *program, const Symbol *symbols, size_t count)
+{
+    size_t capacity = 2;
+    while (capacity < count * 2) {
+        capacity *= 2;
+    }
+    program->symbols = arena_alloc(&program->arena, capacity * sizeof *symbols);
+    program->symbol_mask = (uint32_t)capacity - 1;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = string_hash(symbols[i].name);
+        while (program->symbols[index & program->symbol_mask].name != NULL) {
+            index++;
+        }
+        program->symbols[index & program->symbol_mask] = symbols[i];
+    }
+}
+
+static void list_defaults(Program *program)
+{
+    program->defaults = arena_alloc(&program->arena, program->total_variables * sizeof(Value));
+    for (const Part *part = program->parts; part != program->parts + program->part_count; part++) {
+        for (uint32_t i = 0; i < part->program->variable_count; i++) {
+            program->defaults[part->offset + i] = type_default(part->program->variables[i].type);
+        }
+    }
+}
+
+static void prepare_calls(Program *program, Function *function)
+{
+    bool plain = !(function->modifiers & MODIFIER_ELLIPSIS);
+    function->accepts = arena_alloc(&program->arena, function->parameter_count);
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        Type type = function->parameters[i];
+        function->accepts[i] = type_tags(type);
+        plain = plain && (type.class_name == NULL || type.stars != 0);
+    }
+    function->plain_count = plain ? function->parameter_count : UINT16_MAX;
+}
+
+void program_seal(Program *program, const Symbol *symbols, size_t symbol_count)
+{
+    index_symbols(program, symbols, symbol_count);
+    list_defaults(program);
+    for (uint32_t i = 0; i < program->function_count; i++) {
+        prepare_calls(program, &program->functions[i]);
+        instructions_seal(program->functions[i].code, program->functions[i].code_size);
+    }
+}
+
+const Symbol *program_find(const Program *program, const String *name)
+{
+    for (uint32_t index = string_hash(name);; index++) {
+        const Symbol *symbol = &program->symbols[index & program->symbol_mask];
+        if (LIKELY(symbol->name == name)) {
+            return symbol;
+        }
+        if (symbol->name == NULL) {
+            return NULL;
+        }
+        if (name->space != SPACE_INTERNED && string_equal(symbol->name, name)) {
+            return symbol;
+        }
+    }
+}
+
+/* Several programs of one name can be parts at once. A public one counts first. */
+int program_inherits(const Program *program, const String *name)
+{
+    int found = 0;
+    for (const Part *part = program->parts + program->part_count; part-- != program->parts;) {
+        if (part->program->name == name) {
+            if (!part->is_private) {
+                return 1;
+            }
+            found = -1;
+        }
+    }
+    return found;
+}
+
+uint8_t type_tags(Type type)
+{
+    static const uint8_t tags[] = {
+        [TYPE_NIL] = 1 << TAG_NIL,
+        [TYPE_INT] = 1 << TAG_INT,
+        [TYPE_FLOAT] = 1 << TAG_FLOAT,
+        [TYPE_STRING] = 1 << TAG_NIL | 1 << TAG_STRING,
+        [TYPE_OBJECT] = 1 << TAG_NIL | 1 << TAG_OBJECT | 1 << TAG_LIGHT,
+        [TYPE_MAPPING] = 1 << TAG_NIL | 1 << TAG_MAPPING,
+        [TYPE_MIXED] = UINT8_MAX,
+        [TYPE_VOID] = 1 << TAG_NIL,
+    };
+    return type.stars != 0 ? 1 << TAG_NIL | 1 << TAG_ARRAY : tags[type.base];
+}
+
+Value type_default(Type type)
+{
+    if (type.stars == 0 && type.base == TYPE_INT) {
+        return value_int(0);
+    }
+    return type.stars == 0 && type.base == TYPE_FLOAT ? value_float(0.0) : value_nil();
+}
