@@ -4,6 +4,15 @@
 
 #include "vm/value.h"
 
+/* Takes its name, and that of the auto object, from the configuration. */
+void driver_init(void);
+
+extern const String *driver_name;
+extern const String *auto_name;
+
+/* Whether it is compiled now. */
+bool driver_exists(void);
+
 /* Calls a hook, compiling the driver object first if need be. A missing hook is an LPC error. */
 Value driver_call(Vm *vm, const String *hook, const Value *args, int count);
 

@@ -24,7 +24,7 @@ void task_make_solo(Vm *vm);
 
 /* Something shared that is read often and changed seldom. All zeroes is a fresh one. */
 typedef struct Resource {
-    _Alignas(CACHE_LINE) _Atomic uint64_t generation; /* odd while a task is changing it */
+    _Alignas(CACHE_LINE) _Atomic uint64_t generation; /* a word as in kernel/objects.h */
 } Resource;
 
 extern Resource resource_files; /* the base directory */

@@ -1,0 +1,39 @@
+/* The command line decides what the program does. */
+#include "kernel/kfun/manual.h"
+#include "kernel/kfun/registry.h"
+#include "kernel/server.h"
+#include "kernel/world_init.h"
+
+#ifdef __SANITIZE_ADDRESS__
+/* The world is not taken apart at exit, and lies in mapped memory that the leak checker skips. */
+const char *__asan_default_options(void); // NOLINT(bugprone-reserved-identifier, cert-dcl*)
+const char *__asan_default_options(void)  // NOLINT(bugprone-reserved-identifier, cert-dcl*)
+{
+    return "detect_leaks=0";
+}
+#endif
+
+static int serve(const CommandLine *line)
+{
+    const Config *config = config_load(line->config, stderr);
+    return config != NULL ? server_run(config, line) : CONFIG_EXIT_STATUS;
+}
+
+int main(int argc, char *argv[])
+{
+    CommandLine line = command_line_parse(argc, argv, stdout, stderr);
+    kfun_registry_init();
+    switch (line.mode) {
+    case COMMAND_SERVE:
+        return serve(&line);
+    case COMMAND_INIT:
+        return world_init(line.file) ? EXIT_SUCCESS : CONFIG_EXIT_STATUS;
+    case COMMAND_KFUNS:
+        kfun_manual_write(stdout);
+        return EXIT_SUCCESS;
+    case COMMAND_DONE:
+        return EXIT_SUCCESS;
+    default:
+        return CONFIG_EXIT_STATUS;
+    }
+}
