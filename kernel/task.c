@@ -6,6 +6,7 @@
 #include "kernel/pending.h"
 #include "kernel/token.h"
 #include "vm/collector.h"
+#include "vm/host.h"
 #include "vm/machine.h"
 
 enum {

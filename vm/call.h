@@ -72,7 +72,7 @@ ALWAYS_INLINE Frame *call_open_frame(Vm *vm, Frame *caller, const Target *target
 }
 
 /* Gives a new frame its object, with the variables that the task already has at hand. */
-ALWAYS_INLINE void call_set_object(Vm *vm, Frame *frame, Value object, Entry entry)
+ALWAYS_INLINE void call_set_object(Vm *vm, Frame *frame, Value object, FrameEntry entry)
 {
     const Acquaintance *known = object_entry(vm, object.object);
     bool at_hand = object.tag == TAG_OBJECT && known->id == object.object;

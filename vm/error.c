@@ -7,7 +7,6 @@
  *
  * An error that escapes one of those hooks replaces the first, and the driver does not hear of it.
  */
-#include "vm/kfun.h"
 #include "vm/limits.h"
 #include "vm/scope.h"
 #include "vm/undo.h"
@@ -116,9 +115,4 @@ void vm_error(Vm *vm, const char *format, ...)
         message->length = vm_settings.string_size;
     }
     vm_raise(vm, message);
-}
-
-void kfun_bad_argument(Vm *vm, const char *name, int number)
-{
-    vm_error(vm, "Bad argument %d for kfun %s", number, name);
 }

@@ -27,11 +27,11 @@ enum {
 };
 
 /* How a frame was entered. */
-typedef enum Entry {
+typedef enum FrameEntry {
     ENTRY_LOCAL,
     ENTRY_NAMED, /* by call_other */
     ENTRY_HOST,  /* by C code */
-} Entry;
+} FrameEntry;
 
 /* A call in progress. */
 typedef struct Frame {
@@ -43,7 +43,7 @@ typedef struct Frame {
     Value self;
     const Value *readable; /* the object's variables, or NULL until they are looked up again */
     Value *writable;
-    Entry entry;
+    FrameEntry entry;
 } Frame;
 
 /*

@@ -215,7 +215,7 @@ static const String *read_function(Reader *reader, WordKind mark)
     meter_bytes(reader->meter, sizeof(String) + reader->name_length);
     Arena *arena = &reader->grammar->function_names;
     String *name = arena_alloc(arena, sizeof *name);
-    name->space = SPACE_PROGRAM;
+    name->space = SPACE_LENT;
     name->length = (uint32_t)reader->name_length;
     name->text = arena_text(arena, reader->name, reader->name_length);
     advance(reader);
