@@ -244,10 +244,10 @@ statement
     | label ":" statement { $$ = check_labelled(c, @1, $1, $3); }
     | IF "(" condition ")" statement %prec WITHOUT_ELSE { $$ = check_if(c, @1, $3, $5, NULL); }
     | IF "(" condition ")" statement ELSE statement { $$ = check_if(c, @1, $3, $5, $7); }
-    | WHILE "(" condition ")" loop statement { $$ = loop_close(c, @1, NODE_WHILE, $3, NULL, $6); }
-    | DO loop statement WHILE "(" condition ")" ";" { $$ = loop_close(c, @1, NODE_DO, $6, NULL, $3); }
+    | WHILE "(" condition ")" loop statement { $$ = check_loop_close(c, @1, NODE_WHILE, $3, NULL, $6); }
+    | DO loop statement WHILE "(" condition ")" ";" { $$ = check_loop_close(c, @1, NODE_DO, $6, NULL, $3); }
     | FOR "(" optional_expression ";" optional_condition ";" optional_expression ")" loop statement
-        { $$ = check_for(c, @1, $3, loop_close(c, @1, NODE_WHILE, $5, $7, $10)); }
+        { $$ = check_for(c, @1, $3, check_loop_close(c, @1, NODE_WHILE, $5, $7, $10)); }
     | FOR "(" type stars NAME
         { compile_error(c, @3, "for cannot declare %s; do that at the top of a block", $5->text);
           (void)$3, (void)$4, $$ = NULL; YYERROR; }
@@ -276,7 +276,7 @@ label
     | DEFAULT { $$ = check_default(c, @1); }
     ;
 
-loop: %empty { loop_open(c, @$); } ;
+loop: %empty { check_loop_open(c, @$); } ;
 error_name: NAME | "..." { $$ = NULL; } ;
 condition: expression { $$ = check_condition(c, $1); } ;
 optional_condition: %empty { $$ = NULL; } | condition ;

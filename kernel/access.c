@@ -8,7 +8,8 @@
 Resource resource_files;
 Resource resource_users;
 
-/* The object that the irrevocable task is waiting for. Its owner gives up, and nobody else takes it. */
+/* The object that the irrevocable task is waiting for. Its owner gives up, and nobody else takes
+ * it. */
 static _Alignas(CACHE_LINE) Object *_Atomic wanted;
 
 void task_conflict(Task *task, uint32_t slot)
@@ -33,7 +34,9 @@ uint32_t read_slot(const Read *read)
 {
     uintptr_t as_life = ((uintptr_t)read->word - (uintptr_t)lives) / sizeof *lives;
     uintptr_t as_object = ((uintptr_t)read->word - (uintptr_t)objects) / sizeof *objects;
-    return (uint32_t)(as_life < slot_capacity ? as_life : as_object < slot_capacity ? as_object : 0);
+    return (uint32_t)(as_life < slot_capacity     ? as_life
+                      : as_object < slot_capacity ? as_object
+                                                  : 0);
 }
 
 void task_validate(Task *task)

@@ -12,7 +12,8 @@ void callout_decode(const Callout *callout, const Value *staged, CalloutCall *ca
         }
         return;
     }
-    call->args = (callout->kind == CALLOUT_STAGED ? staged : callout->parcel->values) + callout->first;
+    call->args =
+        (callout->kind == CALLOUT_STAGED ? staged : callout->parcel->values) + callout->first;
     call->count = callout->count;
     if (call->function == NULL) {
         call->function = call->args++->string;

@@ -1,6 +1,6 @@
 /*
- * Runs the compiler for compile_object() and preprocess_file(). The hooks that it calls may destruct
- * or recompile anything, so the result is checked against the world as it is afterwards.
+ * Runs the compiler for compile_object() and preprocess_file(). The hooks that it calls may
+ * destruct or recompile anything, so the result is checked against the world as it is afterwards.
  */
 #include "kernel/compile.h"
 
@@ -34,7 +34,8 @@ static CompileContext *open_context(Task *task, const char *name, const char *su
     CompileContext *context = memory_zeroed(1, sizeof *context);
     context->task = task;
     context->outer = task->compiling;
-    context->asks_driver = strcmp(name, driver_name->text) != 0 && strcmp(name, auto_name->text) != 0;
+    context->asks_driver =
+        strcmp(name, driver_name->text) != 0 && strcmp(name, auto_name->text) != 0;
     snprintf(context->name, sizeof context->name, "%s", name);
     snprintf(context->file, sizeof context->file, "%s%s", name, suffix);
     task->compiling = context;
@@ -130,8 +131,9 @@ static void run_compiler(CompileContext *context)
         host.auto_program = auto_program_for(context);
         host.is_auto = strcmp(context->name, auto_name->text) == 0;
         context->compilation = compilation_create(&host);
-        context->program = compilation_run(context->compilation, context->name, context->file,
-                                           (SourceText){context->source.items, context->source.count});
+        context->program =
+            compilation_run(context->compilation, context->name, context->file,
+                            (SourceText){context->source.items, context->source.count});
         compilation_free(context->compilation);
         context->compilation = NULL;
         if (context->program == NULL || !is_outdated(context->program, host.auto_program)) {
@@ -195,7 +197,8 @@ static Value cut_into_strings(Vm *vm, SourceText text)
     for (size_t i = 0; i < count; i++) {
         size_t left = text.length - i * most;
         pieces->items[i] = value_string(
-            left == 0 ? INTERNED("") : string_new(vm, text.bytes + i * most, left < most ? left : most));
+            left == 0 ? INTERNED("")
+                      : string_new(vm, text.bytes + i * most, left < most ? left : most));
     }
     return value_handle(pieces);
 }

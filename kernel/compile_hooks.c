@@ -69,7 +69,8 @@ static IncludeAnswer resolve_include(void *data, Arena *arena, const char *from,
     Value answer = driver_call(vm, INTERNED("include_file"), args, 2);
     if (answer.tag == TAG_STRING && memchr(answer.string->text, 0, answer.string->length) == NULL) {
         return (IncludeAnswer){.kind = INCLUDE_PATH,
-                               .path = arena_text(arena, answer.string->text, answer.string->length)};
+                               .path =
+                                   arena_text(arena, answer.string->text, answer.string->length)};
     }
     return answer.tag == TAG_ARRAY && answer.handle->size != 0
                ? join_included(vm, arena, answer.handle)
@@ -149,8 +150,8 @@ static const String *object_type(void *data, const char *file, const char *path)
     if (context->asks_driver) {
         compile_resolve_type(vm, text_value(vm, file), text_value(vm, path), normal);
     } else {
-        const String *full = *path == '/' ? string_from_c(vm, path)
-                                          : string_printf(vm, "%s/../%s", file, path);
+        const String *full =
+            *path == '/' ? string_from_c(vm, path) : string_printf(vm, "%s/../%s", file, path);
         if (path_normalize(full->text, full->length, normal) != PATH_OK) {
             return NULL;
         }

@@ -1,4 +1,5 @@
-/* The driver object's messages, which reach standard output once each and in the order of commit. */
+/* The driver object's messages, which reach standard output once each and in the order of commit.
+ */
 #ifndef KERNEL_CONSOLE_H
 #define KERNEL_CONSOLE_H
 

@@ -47,9 +47,10 @@ Conversion *conversion_plan(const Program *old, const Program *program)
         const Part *old_part = find_part(old, part->program);
         for (uint32_t i = 0; i < part->program->variable_count; i++) {
             uint32_t index = part->offset + i;
-            plan->variables[index].from = old_part != NULL && old_part->program == part->program
-                                              ? old_part->offset + i
-                                              : find_variable(old_part, &part->program->variables[i]);
+            plan->variables[index].from =
+                old_part != NULL && old_part->program == part->program
+                    ? old_part->offset + i
+                    : find_variable(old_part, &part->program->variables[i]);
             plan->variables[index].initial = program->defaults[index];
         }
     }
@@ -60,7 +61,8 @@ Conversion *conversion_plan(const Program *old, const Program *program)
 static Value trace_back(const Master *master, uint32_t layout, uint32_t index, const Value *from)
 {
     for (; layout > variables_layout(from); layout--) {
-        const struct ConvertedVariable *step = &master->conversions.items[layout - 1]->variables[index];
+        const struct ConvertedVariable *step =
+            &master->conversions.items[layout - 1]->variables[index];
         if (step->from == NOT_KEPT) {
             return step->initial;
         }

@@ -12,7 +12,7 @@ enum {
 };
 
 /* Sets `index` to each bit of a word in turn, lowest first. */
-#define EACH_BIT(index, word) \
+#define EACH_BIT(index, word)                                                                  \
     for (uint64_t bits_ = (word), index; bits_ != 0 && (index = __builtin_ctzll(bits_), true); \
          bits_ &= bits_ - 1)
 
@@ -62,9 +62,9 @@ static bool plan_holds(const Task *task)
 {
     for (size_t i = 0; i < task->homes.count; i++) {
         uint32_t home = task->homes.items[i];
-        uint32_t slot = slot_of(i < task->outbox.count
-                                    ? PEEK(task->outbox.items[i].target)
-                                    : task->watches.items[i - task->outbox.count].object);
+        uint32_t slot =
+            slot_of(i < task->outbox.count ? PEEK(task->outbox.items[i].target)
+                                           : task->watches.items[i - task->outbox.count].object);
         if (home != NO_QUEUE && (PEEK(lives[slot].home) != home || PEEK(queues[home].parked))) {
             return false;
         }

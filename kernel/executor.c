@@ -20,10 +20,10 @@
 
 enum {
     STACK_SIZE = 64 * 1024 * 1024,
-    CHECK_IN_INTERVAL = 64,    /* tasks */
-    PREFETCH_DISTANCE = 6,     /* callouts */
-    BUSY_ROUNDS = 40,          /* of waiting for a claimed object */
-    MOST_FAILURES = 24,        /* before a task is made irrevocable */
+    CHECK_IN_INTERVAL = 64,     /* tasks */
+    PREFETCH_DISTANCE = 6,      /* callouts */
+    BUSY_ROUNDS = 40,           /* of waiting for a claimed object */
+    MOST_FAILURES = 24,         /* before a task is made irrevocable */
     TICKS_FOR_A_FAILURE = 2000, /* a long task's loss counts as several */
     /* Callout.failures has the mode that is needed above the count. */
     NEEDS_SHIFT = 6,
@@ -277,7 +277,8 @@ static NEVER_INLINE bool begin_with_care(Executor *executor, ObjectId target)
     if (task->needs == MODE_OPTIMISTIC) {
         task_begin(task, MODE_OPTIMISTIC);
         for (unsigned round = 0; round < BUSY_ROUNDS; round++) {
-            if (PEEK(objects[slot_of(target)].owner) == 0 && task_try_claim(task, slot_of(target))) {
+            if (PEEK(objects[slot_of(target)].owner) == 0 &&
+                task_try_claim(task, slot_of(target))) {
                 return true;
             }
             wait_a_little(round);

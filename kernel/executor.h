@@ -20,11 +20,11 @@ typedef struct ExecutorCounts {
 typedef struct Executor {
     Task task;
     Queue *queue;
-    Callout *entry;    /* what the task runs: the one at the queue's head */
-    Timer *summand;    /* if that is one */
-    uint32_t failures; /* of attempts at it */
-    bool discards;     /* it is to be ended without running */
-    bool has_skipped;  /* in this batch */
+    Callout *entry;      /* what the task runs: the one at the queue's head */
+    Timer *summand;      /* if that is one */
+    uint32_t failures;   /* of attempts at it */
+    bool discards;       /* it is to be ended without running */
+    bool has_skipped;    /* in this batch */
     uint64_t started_at; /* in ticks */
     uint32_t until_check_in;
     uint32_t fruitless_batches; /* in a row, in which all was skipped */
@@ -48,7 +48,8 @@ void executors_start(void);
 void executors_join(void);
 void executors_free(void);
 
-/* For an executor between batches: waits for callouts, or finds some. False if the gate is closed. */
+/* For an executor between batches: waits for callouts, or finds some. False if the gate is closed.
+ */
 bool executor_find_work(Executor *executor);
 
 /* Leaves the gate, so as to wait for something. Coming back fails if it has been closed. */

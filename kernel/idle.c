@@ -1,14 +1,12 @@
 /*
- * What an executor does between batches. With nothing to run it spins for a moment, then steals from
- * an executor that has more waiting than it got done meanwhile, and failing that sleeps.
+ * What an executor does between batches. With nothing to run it spins for a moment, then steals
+ * from an executor that has more waiting than it got done meanwhile, and failing that sleeps.
  */
 #include "config/command_line.h"
 #include "kernel/executor.h"
 #include "kernel/gate.h"
 #include "kernel/monitor.h"
 #include "kernel/steal.h"
-
-
 
 enum {
     IDLE_SPIN = 20 * MICROSECOND,
@@ -93,13 +91,16 @@ static void unpark(Queue *queue)
 static void recover_from_skips(Executor *executor)
 {
     uint64_t commits = PEEK(executor->counts.commits);
-    executor->fruitless_batches = commits == executor->commits_at_skip ? executor->fruitless_batches + 1 : 0;
+    executor->fruitless_batches =
+        commits == executor->commits_at_skip ? executor->fruitless_batches + 1 : 0;
     executor->commits_at_skip = commits;
     executor->has_skipped = false;
     memset(executor->skipped, 0, sizeof executor->skipped);
     if (executor->fruitless_batches != 0 && PEEK(executor->queue->arrivals) == 0) {
         pool_leave(executor->task.vm.pool);
-        wait_a_little(executor->fruitless_batches < SKIPPED_ROUNDS / 20 ? executor->fruitless_batches * 20 : SKIPPED_ROUNDS);
+        wait_a_little(executor->fruitless_batches < SKIPPED_ROUNDS / 20
+                          ? executor->fruitless_batches * 20
+                          : SKIPPED_ROUNDS);
         pool_return(executor->task.vm.pool);
     }
 }

@@ -87,7 +87,8 @@ ObjectId lifecycle_give_life(Task *task, uint32_t slot, uint32_t master, uint64_
     return life_id(PEEK(life->word), slot);
 }
 
-/* Calls create() in an object that awaits nothing else. Returns the object, which may have moved. */
+/* Calls create() in an object that awaits nothing else. Returns the object, which may have moved.
+ */
 static Value run_create(Vm *vm, Value object, const Program *program)
 {
     const Symbol *symbol = program_find(program, create_name);

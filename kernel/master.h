@@ -28,7 +28,7 @@ typedef struct Master {
     int64_t compile_time;
     uint32_t heirs; /* programs that have its program as a part */
     bool destructed;
-    bool removed; /* its last use has gone, and it goes when this task ends */
+    bool removed;                     /* its last use has gone, and it goes when this task ends */
     VECTOR(Conversion *) conversions; /* from each layout but the present one */
     struct Master *same_hash;         /* among the names */
 } Master;

@@ -17,7 +17,8 @@ static _Atomic bool sleeping;
 static _Atomic bool stopping;
 static bool parks;
 
-/* With the exchange in rest(): either the monitor sees the executor awake, or this sees it asleep. */
+/* With the exchange in rest(): either the monitor sees the executor awake, or this sees it asleep.
+ */
 void monitor_notice_work(void)
 {
     if (atomic_load(&sleeping) && atomic_exchange(&sleeping, false)) {

@@ -1,4 +1,5 @@
-/* The table's memory, and its free slots. There are as many slots as the `objects` setting allows. */
+/* The table's memory, and its free slots. There are as many slots as the `objects` setting allows.
+ */
 #include "kernel/objects.h"
 
 #include "kernel/event.h"

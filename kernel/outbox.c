@@ -5,7 +5,8 @@
 
 static bool points_at_nothing(Value value)
 {
-    return value.tag == TAG_STRING ? value.string->space == SPACE_INTERNED : !value_is_handle(value);
+    return value.tag == TAG_STRING ? value.string->space == SPACE_INTERNED
+                                   : !value_is_handle(value);
 }
 
 static NEVER_INLINE void stage_arguments(Task *task, Callout *callout, const Value *name,

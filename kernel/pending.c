@@ -90,7 +90,8 @@ Value pending_remove(Task *task, ObjectId object, uint64_t handle)
     Callout *own = outbox_find(task, handle);
     if (own != NULL) {
         own = callout_behind(own);
-        return PEEK(own->target) == object && !own->removed ? mark_removed(task, own) : value_int(-1);
+        return PEEK(own->target) == object && !own->removed ? mark_removed(task, own)
+                                                            : value_int(-1);
     }
     task_claim_object(task, object);
     Value left = value_int(-1);
@@ -172,7 +173,8 @@ static size_t lock_and_gather(ObjectId object, Listing *listing)
 /* A summand that touches only its own object comes before all that was added since it started. */
 static bool summand_holds(const Task *task, bool locked)
 {
-    if (task->summand_target == 0 || (locked && task->claims.count == 1 && task->reads.count == 0)) {
+    if (task->summand_target == 0 ||
+        (locked && task->claims.count == 1 && task->reads.count == 0)) {
         return true;
     }
     return timers_summand(slot_of(task->summand_target)) == NULL;

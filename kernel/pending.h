@@ -10,7 +10,8 @@ Value pending_remove(Task *task, ObjectId object, uint64_t handle);
 /* status(object)[O_CALLOUTS]. */
 Value pending_list(Task *task, ObjectId object);
 
-/* Whether no message has made untrue what the task learnt. `locked` says that commit has the locks. */
+/* Whether no message has made untrue what the task learnt. `locked` says that commit has the locks.
+ */
 bool pending_watches_hold(Task *task, bool locked);
 
 /* The committed callouts that count as long, and that the task has removed. */

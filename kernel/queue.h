@@ -24,8 +24,8 @@ typedef struct Batch {
 
 typedef struct Queue {
     _Alignas(CACHE_LINE) Lock lock;
-    _Atomic bool sleeping; /* the owner needs a post on `alarm` */
-    _Atomic bool parked;   /* it is empty, and objects that are at home here must move */
+    _Atomic bool sleeping;   /* the owner needs a post on `alarm` */
+    _Atomic bool parked;     /* it is empty, and objects that are at home here must move */
     _Atomic size_t arrivals; /* the inbox's count */
     Batch inbox;
 

@@ -25,7 +25,8 @@ static bool can_take(Theft *theft, ObjectId target)
         return false;
     }
     if (task_find_claim(theft->thief, slot) == NULL &&
-        (table_find(&theft->busy, target, 0) != NULL || task_try_claim(theft->thief, slot) == NULL)) {
+        (table_find(&theft->busy, target, 0) != NULL ||
+         task_try_claim(theft->thief, slot) == NULL)) {
         table_enter(&theft->busy, target, 0);
         return false;
     }

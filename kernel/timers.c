@@ -11,7 +11,8 @@
 #include <time.h>
 
 enum {
-    SLOTS_IN_A_ROW = 32, /* an executor takes slots in such runs, and so mostly has its own shards */
+    SLOTS_IN_A_ROW =
+        32, /* an executor takes slots in such runs, and so mostly has its own shards */
     SHARDS_FOR_EACH_EXECUTOR = 8,
     HEAP_ARITY = 4,
     MOST_FIRED_AT_ONCE = 1024,
@@ -323,8 +324,8 @@ static Shard *earliest_shard(void)
 
 static void fire_shard(Shard *shard, int64_t now)
 {
-    for (int fired = 0; fired < MOST_FIRED_AT_ONCE && shard->heap.count != 0 &&
-                        shard->heap.items[0].due <= now;
+    for (int fired = 0;
+         fired < MOST_FIRED_AT_ONCE && shard->heap.count != 0 && shard->heap.items[0].due <= now;
          fired++) {
         Timer *timer = shard->heap.items[0].timer;
         ObjectId target = PEEK(timer->callout.target);

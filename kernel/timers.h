@@ -19,8 +19,8 @@ typedef struct Timer {
     bool is_float; /* how the delay was given */
     bool is_long;  /* as status() counts */
     bool is_summand;
-    bool cancelled;          /* it is unlinked, and the queue's pointer is all that is left of it */
-    uint32_t place;          /* 1 + its index in the heap, or 0 once it is in a queue */
+    bool cancelled; /* it is unlinked, and the queue's pointer is all that is left of it */
+    uint32_t place; /* 1 + its index in the heap, or 0 once it is in a queue */
     struct Timer *next, **link; /* among the target's */
     struct Timer *same_bucket;
 } Timer;

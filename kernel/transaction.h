@@ -13,8 +13,8 @@
  * changed until then, and what it writes is marked from before then until it is all visible.
  *
  * A task that has read a replaced state is doomed, and may see a mix of states before it finds out.
- * That is harmless: replaced memory stays readable (vm/pool.h), all effects wait for the commit, and
- * a long task revalidates as it goes.
+ * That is harmless: replaced memory stays readable (vm/pool.h), all effects wait for the commit,
+ * and a long task revalidates as it goes.
  *
  * One task at a time may be irrevocable: it claims whatever it reads, waiting if need be, and so
  * cannot fail. A solo task has also stopped the other executors (kernel/gate.h). With one executor
@@ -100,7 +100,7 @@ typedef struct Task {
     Copier copier;
     struct CompileContext *compiling;
 
-    size_t reads_limit; /* the count at which repeats are weeded out */
+    size_t reads_limit;    /* the count at which repeats are weeded out */
     uint64_t validated_at; /* in ticks */
     TaskMode needs;
     uint32_t lost_on; /* the slot that the last conflict was about, or 0 */

@@ -68,7 +68,8 @@ NEVER_INLINE void call_check_kfun(Vm *vm, const Kfun *kfun, Value *args, size_t 
         if (suits(type_tags(kfun->parameters[parameter]), value)) {
             kfun_bad_argument(vm, kfun->name, (int)i + 1);
         }
-        vm_error(vm, "Bad argument %zu (%s) for kfun %s", i + 1, value_type_name(value), kfun->name);
+        vm_error(vm, "Bad argument %zu (%s) for kfun %s", i + 1, value_type_name(value),
+                 kfun->name);
     }
 }
 

@@ -47,8 +47,8 @@ ALWAYS_INLINE bool call_tags_suit(const uint8_t *accepts, const Value *args, siz
 }
 
 /*
- * Checks the arguments and the limits, and starts on a frame after `caller`, which is the innermost.
- * The frame's object is not set, and it is not yet the innermost itself.
+ * Checks the arguments and the limits, and starts on a frame after `caller`, which is the
+ * innermost. The frame's object is not set, and it is not yet the innermost itself.
  */
 ALWAYS_INLINE Frame *call_open_frame(Vm *vm, Frame *caller, const Target *target, Value *args,
                                      size_t count)

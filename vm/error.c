@@ -96,7 +96,8 @@ void vm_raise(Vm *vm, const String *message)
     bool reported = kept == 0 || vm->scopes.items[kept - 1].kind == SCOPE_CATCH;
     fail_atomic(vm, kept, reported);
     if (reported) {
-        report(vm, host_runtime_error, kept != 0 ? vm->scopes.items[kept - 1].frame - vm->frames : 0);
+        report(vm, host_runtime_error,
+               kept != 0 ? vm->scopes.items[kept - 1].frame - vm->frames : 0);
     }
     scopes_close(vm, kept);
     if (kept == 0) {

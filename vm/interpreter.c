@@ -21,22 +21,22 @@ enum {
 };
 
 /* What follows an instruction's body. The tests are decided when this is compiled. */
-#define FINISH(code)                                         \
+#define FINISH(code)                                                \
     if ((int)(code) == OP_RETURN || (int)(code) == OP_RETURN_NIL) { \
         Value result = (int)(code) == OP_RETURN ? A : value_nil();  \
-        if (UNLIKELY(at->frame->entry == ENTRY_HOST)) {    \
-            vm->frame--;                                   \
-            return result;                                 \
-        }                                                  \
-        leave(at, result);                                 \
-    } else if ((int)(code) == OP_CATCH) {                    \
-        if (landing == NULL) {                             \
-            locate(at);                                    \
-            return (Value){.tag = NEEDS_LANDING};          \
-        }                                                  \
-        scope_open_catch(vm, at->pc, landing);             \
-        next(at);                                          \
-    }                                                      \
+        if (UNLIKELY(at->frame->entry == ENTRY_HOST)) {             \
+            vm->frame--;                                            \
+            return result;                                          \
+        }                                                           \
+        leave(at, result);                                          \
+    } else if ((int)(code) == OP_CATCH) {                           \
+        if (landing == NULL) {                                      \
+            locate(at);                                             \
+            return (Value){.tag = NEEDS_LANDING};                   \
+        }                                                           \
+        scope_open_catch(vm, at->pc, landing);                      \
+        next(at);                                                   \
+    }                                                               \
     goto *handlers[at->pc->op];
 
 #define STEP(name)                  \

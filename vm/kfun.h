@@ -40,7 +40,7 @@ typedef struct Kfun {
     uint16_t parameter_count;
     uint16_t required;
     bool ellipsis;
-    uint8_t accepts[MAX_KFUN_PARAMETERS]; /* type_tags(), less TAG_NIL unless mixed */
+    uint8_t accepts[MAX_KFUN_PARAMETERS];       /* type_tags(), less TAG_NIL unless mixed */
     uint16_t quick_count;                       /* up to so many arguments need no other check... */
     uint8_t quick_accepts[MAX_KFUN_PARAMETERS]; /* ...if they have these tags, none an object's */
     Type parameters[MAX_KFUN_PARAMETERS];

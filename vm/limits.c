@@ -15,7 +15,6 @@ enum {
     FUEL_SLICE = 50000,
     STRESSED_SIZE = 64 * 1024,
     STRESSED_ROOTS = 2000,
-
 };
 
 static bool is_stressed(const Vm *vm)
@@ -95,7 +94,8 @@ NEVER_INLINE void limits_safe_point(Vm *vm)
     if (collect_always) {
         limits_request_safe_point(vm);
     }
-    if (collects && vm->nursery.size > vm_settings.task_memory + (vm->reporting ? vm_settings.task_memory : 0)) {
+    if (collects && vm->nursery.size >
+                        vm_settings.task_memory + (vm->reporting ? vm_settings.task_memory : 0)) {
         limits_out_of_memory(vm);
     }
 }

@@ -27,7 +27,8 @@ void object_forget(Vm *vm, ObjectId object)
 
 bool value_object_lives(Vm *vm, Value object)
 {
-    return object_meet(vm, object.tag == TAG_OBJECT ? object.object : object.handle->master) != NULL;
+    return object_meet(vm, object.tag == TAG_OBJECT ? object.object : object.handle->master) !=
+           NULL;
 }
 
 const Program *vm_program_of(Vm *vm, Value object)

@@ -33,12 +33,12 @@ enum {
     BRANCHES(X)
 #undef X
 #define X(first, second) OP_##first##__##second,
-        FUSED_PAIRS(X)
+    FUSED_PAIRS(X)
 #undef X
 #define X(first, second, third) OP_##first##__##second##__##third,
-            FUSED_TRIPLES(X)
+        FUSED_TRIPLES(X)
 #undef X
-                SEALED_OPCODE_COUNT
+            SEALED_OPCODE_COUNT
 };
 
 /* For DIVIDE_K and MODULO_K: n / k is n * (uint32_t)jump >> c for each n below this. */

@@ -1,4 +1,5 @@
-/* Writes and replays the undo log. A small filter keeps a loop from logging one place many times. */
+/* Writes and replays the undo log. A small filter keeps a loop from logging one place many times.
+ */
 #include "vm/undo.h"
 
 #include "vm/collection.h"
@@ -36,7 +37,8 @@ void undo_note(Vm *vm, Value container, Value key, Value old)
         return;
     }
     UndoFilter *filter = vm->undo_filter;
-    size_t *recent = &filter->recent[(table_mix(container.bits) + table_mix(key.bits)) % FILTER_SIZE];
+    size_t *recent =
+        &filter->recent[(table_mix(container.bits) + table_mix(key.bits)) % FILTER_SIZE];
     if (*recent >= filter->first && *recent < vm->undo.count &&
         identical(vm->undo.items[*recent].container, container) &&
         identical(vm->undo.items[*recent].key, key)) {

@@ -8,8 +8,8 @@
  *               when the task ends. Its collector MOVES things, but runs only while LPC code does.
  *               So C code may hold values freely, except across a call back into LPC (vm/vm.h).
  *   committed   what an object kept at the end of a task. It belongs to that one object, and any
- *               executor may be reading it, so a task that writes it works on a draft (vm/stored.h).
- *   constant    strings of programs.
+ *               executor may be reading it, so a task that writes it works on a draft
+ * (vm/stored.h). constant    strings of programs.
  *
  * A reference to a persistent object is its id. Nobody clears references when the object is
  * destructed: whoever looks at a value's type, truth or identity asks value_live() first.

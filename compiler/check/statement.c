@@ -29,7 +29,7 @@ static Node *statement(Compilation *c, NodeKind kind, SourcePosition at, Node *l
     return node_with(c, kind, type_of(TYPE_VOID), at, left, right, third);
 }
 
-Scope *scope_open(Compilation *c, SourcePosition at)
+Scope *check_scope_open(Compilation *c, SourcePosition at)
 {
     Scope *outer = c->body.scope;
     Scope *scope = arena_alloc(&c->tree, sizeof *scope);
@@ -81,7 +81,7 @@ static void resolve_gotos(Compilation *c, Scope *block)
     }
 }
 
-Scope *scope_close(Compilation *c)
+Scope *check_scope_close(Compilation *c)
 {
     Scope *scope = c->body.scope;
     resolve_gotos(c, scope);
@@ -104,13 +104,13 @@ void scope_abandon(Compilation *c, const Scope *scope)
 {
     while (c->body.scope != scope) {
         c->body.scope->gotos = NULL;
-        scope_close(c);
+        check_scope_close(c);
     }
 }
 
 void block_open(Compilation *c, SourcePosition at)
 {
-    Scope *scope = scope_open(c, at);
+    Scope *scope = check_scope_open(c, at);
     scope->block = scope;
 }
 
@@ -134,7 +134,7 @@ void block_add_declaration(Compilation *c, SourcePosition at)
 
 Node *block_close(Compilation *c, SourcePosition at)
 {
-    Scope *block = scope_close(c);
+    Scope *block = check_scope_close(c);
     Node *node = node_of_list(c, NODE_BLOCK, type_of(TYPE_VOID), at, block->statements);
     node->scope = block;
     return node;
@@ -174,18 +174,18 @@ JumpTarget *jump_target_new(Compilation *c)
     return target;
 }
 
-void loop_open(Compilation *c, SourcePosition at)
+void check_loop_open(Compilation *c, SourcePosition at)
 {
-    Scope *scope = scope_open(c, at);
+    Scope *scope = check_scope_open(c, at);
     scope->break_to = jump_target_new(c);
     scope->continue_to = jump_target_new(c);
 }
 
-Node *loop_close(Compilation *c, SourcePosition at, NodeKind kind, Node *condition, Node *step,
-                 Node *body)
+Node *check_loop_close(Compilation *c, SourcePosition at, NodeKind kind, Node *condition,
+                       Node *step, Node *body)
 {
     Node *node = statement(c, kind, at, condition, body, step);
-    node->scope = scope_close(c);
+    node->scope = check_scope_close(c);
     c->body.irregular |= node->scope->is_entered;
     return node;
 }
@@ -274,12 +274,12 @@ Node *check_labelled(Compilation *c, SourcePosition at, JumpTarget *target, Node
 
 void guard_open(Compilation *c, SourcePosition at)
 {
-    scope_open(c, at)->guards++;
+    check_scope_open(c, at)->guards++;
 }
 
 Node *guard_close(Compilation *c, Node *body)
 {
-    scope_close(c);
+    check_scope_close(c);
     return body;
 }
 

@@ -8,8 +8,8 @@
 #include "compiler/tree.h"
 
 /* statement.c */
-Scope *scope_open(Compilation *c, SourcePosition at);
-Scope *scope_close(Compilation *c);
+Scope *check_scope_open(Compilation *c, SourcePosition at);
+Scope *check_scope_close(Compilation *c);
 
 /* After a syntax error: closes what is open inside `scope`, which may be NULL. */
 void scope_abandon(Compilation *c, const Scope *scope);
@@ -22,9 +22,9 @@ Node *block_close(Compilation *c, SourcePosition at);
 Node *check_if(Compilation *c, SourcePosition at, Node *condition, Node *yes, Node *no);
 Node *check_return(Compilation *c, SourcePosition at, Node *value);
 
-void loop_open(Compilation *c, SourcePosition at);
-Node *loop_close(Compilation *c, SourcePosition at, NodeKind kind, Node *condition, Node *step,
-                 Node *body);
+void check_loop_open(Compilation *c, SourcePosition at);
+Node *check_loop_close(Compilation *c, SourcePosition at, NodeKind kind, Node *condition,
+                       Node *step, Node *body);
 Node *check_for(Compilation *c, SourcePosition at, Node *start, Node *loop);
 Node *check_break(Compilation *c, SourcePosition at);
 Node *check_continue(Compilation *c, SourcePosition at);

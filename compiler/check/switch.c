@@ -14,7 +14,7 @@ Node *switch_open(Compilation *c, SourcePosition at, Node *subject)
                       type_text(c, type));
         subject = node_error(c, at);
     }
-    Scope *scope = scope_open(c, at);
+    Scope *scope = check_scope_open(c, at);
     scope->break_to = jump_target_new(c);
     scope->selection = arena_alloc(&c->tree, sizeof *scope->selection);
     scope->selection->scope = scope;
@@ -162,7 +162,7 @@ static void check_start(Compilation *c, const Node *body)
 
 Node *switch_close(Compilation *c, SourcePosition at, Node *subject, Node *body)
 {
-    Scope *scope = scope_close(c);
+    Scope *scope = check_scope_close(c);
     Switch *selection = scope->selection;
     if (!c->body.damaged) {
         check_start(c, body);

@@ -108,8 +108,8 @@ static Value frame_field(Vm *vm, const Frame *frame, size_t index)
 static Value describe_frame(Vm *vm, const Frame *frame)
 {
     size_t size = frame_fields(frame);
-    Handle *fields =
-        array_filled(vm, size < vm_settings.array_size ? size : vm_settings.array_size, value_nil());
+    Handle *fields = array_filled(vm, size < vm_settings.array_size ? size : vm_settings.array_size,
+                                  value_nil());
     for (size_t i = 0; i < fields->size; i++) {
         fields->items[i] = frame_field(vm, frame, i);
     }
@@ -141,7 +141,8 @@ KFUN(call_trace, "mixed **call_trace()",
     size_t size = depth(vm) < vm_settings.array_size ? depth(vm) : vm_settings.array_size;
     Handle *trace = array_filled(vm, size, value_nil());
     for (size_t i = 0; i < size; i++) {
-        trace->items[i] = describe_frame(vm, i < size / 2 ? &vm->frames[1 + i] : vm->frame + 1 - (size - i));
+        trace->items[i] =
+            describe_frame(vm, i < size / 2 ? &vm->frames[1 + i] : vm->frame + 1 - (size - i));
     }
     vm_charge(vm, (int64_t)size);
     return value_handle(trace);

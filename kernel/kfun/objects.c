@@ -113,7 +113,8 @@ KFUN(function_object, "string function_object(string function, object thing)",
     return value_string(symbol->target.function->program->name);
 }
 
-KFUN(instanceof, "int instanceof(object thing, string type)",
+KFUN(instanceof
+     , "int instanceof(object thing, string type)",
      "Returns 1 if the object is or inherits that program, -1 if it inherits it privately, else 0. "
      "The driver object's `object_type()` translates the name.\n\n"
      "    instanceof(compile_object(\"/kind\", \"\"), \"/kind\") => 1\n")

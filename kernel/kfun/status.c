@@ -11,7 +11,6 @@
 #include "vm/kfun.h"
 #include "vm/mapping.h"
 
-
 // clang-format off
 typedef enum ServerField {
     ST_VERSION, ST_STARTTIME, ST_BOOTTIME, ST_UPTIME,
@@ -42,8 +41,8 @@ static int64_t count_long_callouts(const Task *task)
 {
     int64_t count = timers_count_long() - pending_count_removed_long(task);
     VECTOR_EACH (entry, task->outbox) {
-        count += entry->kind == CALLOUT_TIMER && entry->timer->is_long &&
-                 !entry->timer->callout.removed;
+        count +=
+            entry->kind == CALLOUT_TIMER && entry->timer->is_long && !entry->timer->callout.removed;
     }
     return count;
 }
@@ -142,8 +141,9 @@ static Value list_undefined(Vm *vm, const Program *program)
         Value name = value_string(program->undefined[i]->name);
         Value known = mapping_get(vm, by_program, owner);
         Handle *names = array_from(vm, &name, 1);
-        mapping_set(vm, by_program, owner,
-                    value_handle(value_is_nil(known) ? names : array_concat(vm, known.handle, names)));
+        mapping_set(
+            vm, by_program, owner,
+            value_handle(value_is_nil(known) ? names : array_concat(vm, known.handle, names)));
     }
     return value_handle(by_program);
 }
@@ -175,7 +175,8 @@ static Value object_field(Vm *vm, Value object, ObjectField field)
 /* Whether the argument, if any, is an object. */
 static bool is_about_object(Vm *vm, const Value *args, int count)
 {
-    if (count != 0 && !value_is_object(args[0]) && !(args[0].tag == TAG_INT && args[0].integer == 0)) {
+    if (count != 0 && !value_is_object(args[0]) &&
+        !(args[0].tag == TAG_INT && args[0].integer == 0)) {
         kfun_bad_argument(vm, "status", 1);
     }
     return count != 0 && value_is_object(args[0]);
@@ -206,5 +207,6 @@ KFUN(status_field, "mixed status_field(mixed first, varargs mixed second)", "", 
     if (index.bits >= (about_object ? OBJECT_FIELDS : SERVER_FIELDS)) {
         vm_error(vm, "Array index out of range");
     }
-    return about_object ? object_field(vm, args[0], index.bits) : exact_server_field(vm, index.bits);
+    return about_object ? object_field(vm, args[0], index.bits)
+                        : exact_server_field(vm, index.bits);
 }

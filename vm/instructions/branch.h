@@ -66,18 +66,18 @@ ALWAYS_INLINE bool jump(Cursor *at, int32_t distance)
     return false;
 }
 
-#define X(name)                                                       \
-    INSTRUCTION(name)                                                 \
-    {                                                                 \
+#define X(name)                                                      \
+    INSTRUCTION(name)                                                \
+    {                                                                \
         return holds_##name(at) ? jump(at, at->pc->jump) : next(at); \
-    }                                                                 \
-    INSTRUCTION(LOOP_##name)                                          \
-    {                                                                 \
-        if (UNLIKELY(!holds_##name(at))) {                            \
-            return next(at);                                          \
-        }                                                             \
-        burn(at, LOOP_TICKS);                                         \
-        return jump(at, at->pc->jump);                                \
+    }                                                                \
+    INSTRUCTION(LOOP_##name)                                         \
+    {                                                                \
+        if (UNLIKELY(!holds_##name(at))) {                           \
+            return next(at);                                         \
+        }                                                            \
+        burn(at, LOOP_TICKS);                                        \
+        return jump(at, at->pc->jump);                               \
     }
 BRANCHES(X)
 #undef X
