@@ -13,6 +13,12 @@ void queues_init(uint32_t count)
     POKE(active_executors, count);
 }
 
+uint32_t queue_pick_active(uint32_t number)
+{
+    uint32_t index = number % PEEK(active_executors);
+    return PEEK(queues[index].parked) ? 0 : index;
+}
+
 /* A parked queue is empty, so an object can leave it without taking any callouts along. */
 Queue *queue_lock_home(uint32_t slot)
 {
@@ -22,7 +28,7 @@ Queue *queue_lock_home(uint32_t slot)
         Queue *queue = &queues[index];
         lock_take(&queue->lock);
         if (PEEK(queue->parked)) {
-            atomic_compare_exchange_strong(home, &index, slot % PEEK(active_executors));
+            atomic_compare_exchange_strong(home, &index, queue_pick_active(slot));
         } else if (PEEK(*home) == index) {
             return queue;
         }

@@ -43,6 +43,9 @@ extern _Atomic uint32_t active_executors;
 
 void queues_init(uint32_t count);
 
+/* Spreads numbers over the queues that are not parked. The first never is. */
+uint32_t queue_pick_active(uint32_t number);
+
 /* Locks the queue of a slot's home, which stays its home until the unlock. */
 Queue *queue_lock_home(uint32_t slot);
 

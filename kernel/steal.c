@@ -83,7 +83,7 @@ static void give(Batch *batch, uint32_t giver, uint32_t heir)
 
 void steal_give_all(uint32_t giver)
 {
-    uint32_t heir = giver % PEEK(active_executors);
+    uint32_t heir = queue_pick_active(giver);
     if (heir == giver) {
         return;
     }
@@ -96,5 +96,7 @@ void steal_give_all(uint32_t giver)
     }
     lock_release(&queues[giver].lock);
     queue_unlock(&queues[heir]);
-    queue_swap(&queues[giver]);
+    if (can_give) {
+        queue_swap(&queues[giver]);
+    }
 }
