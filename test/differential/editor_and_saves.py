@@ -33,14 +33,15 @@ void test(string file) {
 }
 """
 SAVES = """
-mixed a, b; int n; float f; string s; mapping m; mixed *l;
+mixed shared, a, b; int n; float f; string s; mapping m; mixed *l;
 void test(string file) { say(dump(catch(restore_object(file)))); save_object("/out"); say(dump(read_file("/out"))); }
 """
 
 WORDS = ["a", "b", "ab", "foo", "Bar", "x1", " ", "  ", "\t", ".", ")", "_", "-", ";", "{ "]
 PATTERNS = ["a", "b", "o", ".", "^a", "w$", "[ab]", "[^a ]", "a*b", " ", r"\<.", r".\>", r"\(.\)\(.*\)w", "x.*"]
 CHANGES = ["d", "d a", "d A", "y", "y A", "pu", "pu a", "ka", "kb", "j", "j!", ">", "<"]
-PRINTS = ["p", "l", "#", "=", "z", "z-", "z.", ""]
+KEYS = ["nil", "0", "-7", "52", "1.5", "-2e3", '""', '"a"', '"b\\0"', '"\xe9"']  # DGD may crash on a repeated one
+PRINTS = ["p", "l", "#", "=", "z", "z-", "z."]
 
 
 class Generator(random.Random):
@@ -55,7 +56,7 @@ class Generator(random.Random):
 
     def lines(self) -> str:
         low, high = sorted(self.choices(range(1, 7), k=2))
-        pair = self.choice("12345$") + self.choice(",;") + self.address()
+        pair = self.choice(["1,", "2,", "3,", "5,", "$,", "$;", ".;"]) + self.address()
         return self.choice(["", "", self.address(), self.address(), "%", f"{low},{high}", pair])
 
     def substitute(self) -> str:
@@ -73,6 +74,7 @@ class Generator(random.Random):
             [self.lines() + self.choice("mt") + self.address()],
             [self.lines() + self.choice([self.substitute(), self.substitute(), "s"])],
             [self.choice(["g", "v", "2,4g"]) + f"/{self.choice(PATTERNS)}/{visit}"],
+            [self.lines()],
             ["u"],
             typed,
             [self.choice(["set ic", "set sw=3 wi=3", "$r /in", "e! /in", "w /out", "w >> /out", "f /out", "//"])],
@@ -102,34 +104,47 @@ class Generator(random.Random):
             return self.choice(["#0", "#1", "@2"])
         size = self.randint(0, 4)
         if kind == 5:
-            return f"([{size}|" + "".join(f"{self.value(0)}:{self.value(depth - 1)}," for _ in range(size)) + "])"
+            keys = self.sample(KEYS, size)
+            return f"([{size}|" + "".join(f"{key}:{self.value(depth - 1)}," for key in keys) + "])"
         return f"({{{size}|" + "".join(self.value(depth - 1) + "," for _ in range(size)) + "})"
 
     def save_file(self) -> str:
         lines = [f"a ({{1|{self.value(3)},}})", f"b {self.value(3)}", f"f {self.real()}", f"s {self.string()}",
                  f"{self.choice(['n', 'm', 'l', 'gone', '#'])} {self.value(1)}"]
         text = "".join(line + "\n" for line in self.sample(lines, self.randint(1, len(lines))))
-        text = re.sub(r"[#@]\d:", "2:", text)  # the order of array keys is free
         if self.random() < 0.4:
             place = self.randrange(len(text))
             text = text[:place] + self.choice(["", *'"\\,|:(){}[] \n\rnx']) + text[place + self.randint(0, 1):]
-        return "l ({2|({0|}),([0|]),})\n" + text  # DGD may crash after a reference to nothing
+        return "shared ({2|({0|}),([0|]),})\n" + text  # DGD may crash after a reference to nothing
 
 
 def replies(server: list[str], program: str, samples: list[str]) -> list[str]:
     case = {"/main.c": program + MAIN, **{f"/{number}": sample for number, sample in enumerate(samples)}}
     with tempfile.TemporaryDirectory(prefix="lpc-") as scratch:
-        output: str = RUNNER["Trial"](case, Path(scratch), server, 120).run("boot\nwait\n")
+        output: str = RUNNER["Trial"](case, Path(scratch), server, 30).run("boot\nwait\n")
+    output = re.sub(r'(Format error in \\"/)\d+', r"\1", output)
     return re.split(r"^=\n", output, flags=re.MULTILINE)[1:]
+
+
+def reference_replies(server: list[str], program: str, samples: list[str]) -> list[str | None]:
+    """None stands for a sample on which the reference crashes."""
+    try:
+        return list(replies(server, program, samples))
+    except RUNNER["Failure"]:
+        if len(samples) == 1:
+            print(f"{samples[0]!a}\n  the reference crashes")
+            return [None]
+    half = len(samples) // 2
+    return reference_replies(server, program, samples[:half]) + reference_replies(server, program, samples[half:])
 
 
 def disagreements(servers: list[list[str]], program: str, make: Callable[[], str], count: int) -> int:
     found = 0
     for start in range(0, count, BATCH):
         samples = [make() for _ in range(min(BATCH, count - start))]
-        results = [replies(server, program, samples) for server in servers]
+        results = replies(servers[0], program, samples), reference_replies(servers[1], program, samples)
         for sample, ours, theirs in zip(samples, *results, strict=True):
-            if ours != theirs:
+            if theirs is not None and ours != theirs:
                 found += 1
                 first, second = next(pair for pair in zip(ours.split("\n"), theirs.split("\n")) if pair[0] != pair[1])
                 print(f"{sample!a}\n  server:    {first}\n  reference: {second}")

@@ -48,6 +48,7 @@ typedef struct Indenter {
     const char *next;
     Token previous;
     char quote; /* of a string that goes on in the next line */
+    bool unterminated;
     bool in_comment;
     bool in_directive;
     int64_t moved; /* how far the latest line of code was; the rest of its comment follows it */
@@ -100,7 +101,8 @@ static void skip_string(Indenter *indenter)
             return;
         }
     }
-    command_fail(indenter->command, "Unterminated string");
+    indenter->unterminated = true;
+    indenter->next = "";
 }
 
 static Token read_word(Indenter *indenter)
@@ -341,6 +343,9 @@ void indent_run(Command *command)
     session->now.landing = command->first;
     for (int64_t number = command->first; number <= command->last; number++) {
         indent_line(&indenter, number);
+        if (indenter.unterminated) {
+            command_fail(command, "Unterminated string");
+        }
     }
     session->current = command->last;
     session->modified = true;
