@@ -90,11 +90,13 @@ bool signature_agrees(const Function *a, const Function *b)
     if ((a->modifiers | b->modifiers) & MODIFIER_IMPLICIT) {
         return true;
     }
-    if (!modifiers_agree(a->modifiers, b->modifiers) || !declared_alike(a->result, b->result) ||
-        a->parameter_count != b->parameter_count || a->required != b->required) {
+    uint32_t unchecked = (a->modifiers | b->modifiers) & MODIFIER_UNCHECKED;
+    if (!modifiers_agree(a->modifiers | unchecked, b->modifiers | unchecked) ||
+        !declared_alike(a->result, b->result) || a->parameter_count != b->parameter_count ||
+        a->required != b->required) {
         return false;
     }
-    for (int i = 0; i < a->parameter_count; i++) {
+    for (int i = 0; i < a->parameter_count && !unchecked; i++) {
         if (!declared_alike(a->parameters[i], b->parameters[i])) {
             return false;
         }

@@ -12,7 +12,8 @@ enum {
 /* Modifiers that only the compiler knows. */
 enum {
     MODIFIER_VARARGS = 1 << 16,
-    MODIFIER_IMPLICIT = 1 << 17, /* declared by being called from an unchecked function */
+    MODIFIER_IMPLICIT = 1 << 17,  /* declared by being called from an unchecked function */
+    MODIFIER_UNCHECKED = 1 << 18, /* its parameters are mixed, whatever they were declared as */
 };
 
 static inline Type type_of(int base)

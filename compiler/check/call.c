@@ -42,8 +42,8 @@ static void check_spread(Compilation *c, Signature signature, size_t index, cons
                       type_text(c, array->type));
         return;
     }
-    for (size_t i = index < signature.count ? index : signature.count - 1; i < signature.count;
-         i++) {
+    size_t first = signature.collects && index >= signature.count ? signature.count - 1 : index;
+    for (size_t i = first; i < signature.count; i++) {
         if (!type_match(type_element(array->type), signature.parameters[i], NULL)) {
             compile_error(
                 c, array->position, "spreading %s gives %s() %s as argument %zu, expected %s",
@@ -58,20 +58,23 @@ static void check_arguments(Compilation *c, SourcePosition at, Signature signatu
                             Arguments arguments)
 {
     size_t given = arguments.list.count;
-    if ((given > signature.count && !signature.collects) ||
+    bool spreads_all = arguments.spreads && given == 1; /* which suits even no parameters */
+    if ((given > signature.count && !signature.collects && !spreads_all) ||
         (given < signature.required && !arguments.spreads)) {
         report_count(c, at, signature, given);
         return;
     }
     size_t index = 0;
     for (Node *argument = arguments.list.first; argument; argument = argument->next, index++) {
-        Type type = signature.parameters[index < signature.count ? index : signature.count - 1];
         if (check_value(c, argument) != argument) {
             continue;
         }
         if (arguments.spreads && argument->next == NULL) {
             check_spread(c, signature, index, argument);
-        } else if (!value_suits(c, argument, type)) {
+            return;
+        }
+        Type type = signature.parameters[index < signature.count ? index : signature.count - 1];
+        if (!value_suits(c, argument, type)) {
             compile_error(c, argument->position, "argument %zu of %s() is %s, expected %s%s",
                           index + 1, signature.name, type_text(c, argument->type),
                           type_text(c, type), mismatch_hint(argument, type));
@@ -96,9 +99,8 @@ static Node *call_node(Compilation *c, SourcePosition at, NodeKind kind, Type re
 
 static Node *call_sscanf(Compilation *c, SourcePosition at, const Kfun *kfun, Arguments arguments)
 {
-    static const Type parameters[] = {
-        {.base = TYPE_STRING}, {.base = TYPE_STRING}, {.base = TYPE_MIXED}};
-    check_arguments(c, at, (Signature){"sscanf", parameters, 3, SSCANF_INPUTS, true}, arguments);
+    static const Type parameters[] = {{.base = TYPE_MIXED}};
+    check_arguments(c, at, (Signature){"sscanf", parameters, 1, SSCANF_INPUTS, true}, arguments);
     Node *node = call_node(c, at, NODE_SSCANF, type_of(TYPE_INT), arguments);
     node->kfun = kfun;
     size_t index = 0;

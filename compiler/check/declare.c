@@ -224,6 +224,7 @@ static Function *read_signature(Compilation *c, Specifier specifier, const Decla
     /* A private function is hidden from call_other() whether or not it says static. */
     modifiers &=
         ~(uint32_t)(MODIFIER_VARARGS | ((modifiers & MODIFIER_PRIVATE) ? MODIFIER_STATIC : 0));
+    modifiers |= is_unchecked(c, specifier) ? MODIFIER_UNCHECKED : 0;
     Type result = type_of(is_unchecked(c, specifier) ? TYPE_MIXED : TYPE_VOID);
     if (!is_untyped(specifier)) {
         result = declare_stars(c, at, specifier.type, declarator->stars);

@@ -140,7 +140,9 @@ Node *check_index(Compilation *c, SourcePosition at, Node *container, Node *inde
         return folded;
     }
     Type type = type_of(TYPE_MIXED);
-    if (is_sequence(container->type) && !c->body.unchecked) {
+    bool is_trace =
+        container->kind == NODE_KFUN && strcmp(container->kfun->name, "call_trace") == 0;
+    if (is_sequence(container->type) && !c->body.unchecked && !is_trace) {
         type = container->type.stars ? type_element(container->type) : type_of(TYPE_INT);
     }
     check_untyped_use(c, index);
@@ -160,6 +162,10 @@ Node *check_range(Compilation *c, SourcePosition at, Node *container, Node *from
         return folded;
     }
     Type type = c->body.unchecked ? type_of(TYPE_MIXED) : container->type;
+    /* x[0 .. n] is x[.. n], which shows in the number that an error gives to the argument n. */
+    if (is_sequence(type) && from && from->kind == NODE_INT && from->integer == 0) {
+        from = NULL;
+    }
     if (type_is(type, TYPE_OBJECT)) {
         type.class_name = NULL;
     }

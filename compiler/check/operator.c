@@ -67,6 +67,9 @@ static Type binary_type(Operator operation, Type left, Type right)
         (operation == OPERATOR_SUBTRACT || operation == OPERATOR_AND)) {
         return right.stars > 0 || right.base == TYPE_MIXED ? left : none;
     }
+    if (type_is(left, TYPE_STRING) && operation == OPERATOR_SUBTRACT) {
+        return type_is(right, TYPE_MIXED) ? left : none; /* it compiles, though it always raises */
+    }
     Type common;
     if (!takes_pair(operation, left) || right.base == TYPE_NIL ||
         !type_match(left, right, &common)) {
@@ -96,6 +99,18 @@ static const char *binary_hint(Operator operation, Type left, Type right)
         return "; use object_name()";
     }
     return "";
+}
+
+/*
+ * An operand of a sum of strings. A number can be left to the operator, except where the other
+ * operand may be nil and nil is the number 0.
+ */
+static Node *as_text(Compilation *c, Node *operand)
+{
+    if (type_is_number(operand->type) && !node_is_constant(operand) && c->typechecking == 2) {
+        return operand;
+    }
+    return check_cast(c, operand->position, type_of(TYPE_STRING), operand);
 }
 
 /* Makes one constant of the two in s + "a" + "b". */
@@ -132,12 +147,12 @@ Node *check_binary(Compilation *c, SourcePosition at, Operator operation, Node *
     if (folded) {
         return folded;
     }
-    if (operation == OPERATOR_ADD && join_suffixes(c, left, right)) {
-        return left;
-    }
-    if (operation == OPERATOR_ADD && type_is(left->type, TYPE_STRING) &&
-        type_is(right->type, TYPE_MIXED) && !c->body.unchecked) {
-        right = check_cast(c, right->position, type_of(TYPE_STRING), right);
+    if (operation == OPERATOR_ADD && type_is(type, TYPE_STRING) && !c->body.unchecked) {
+        left = as_text(c, left);
+        right = as_text(c, right);
+        if (join_suffixes(c, left, right)) {
+            return left;
+        }
     }
     Node *node = operation >= OPERATOR_LESS
                      ? node_with(c, NODE_COMPARE, type_of(TYPE_INT), at, left, right, NULL)

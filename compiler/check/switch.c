@@ -151,8 +151,8 @@ static void sort_cases(Compilation *c, Switch *selection)
 
 static void check_start(Compilation *c, const Node *body)
 {
-    while (body && body->kind == NODE_BLOCK) {
-        body = body->list.first;
+    while (body && (body->kind == NODE_BLOCK || body->kind == NODE_DO)) {
+        body = body->kind == NODE_DO ? body->right : body->list.first;
     }
     if (body && body->kind != NODE_LABEL) {
         compile_error(c, body->position,

@@ -33,7 +33,9 @@ static bool call_twin(Compilation *c, const char *name, const Node *call, const 
     if (second) {
         generate_pushed(c, second);
     }
-    EMIT(c, call->line, CALL_KFUN, .a = base, .b = (uint16_t)(c->emitter.top - base), .kfun = twin);
+    const Node *last = second ? second : first;
+    EMIT(c, (last ? last : call)->line, CALL_KFUN, .a = base,
+         .b = (uint16_t)(c->emitter.top - base), .kfun = twin);
     emit_move(c, call->line, to, base);
     return true;
 }
