@@ -2,6 +2,7 @@
 #include "kernel/connection.h"
 
 #include "kernel/connection_state.h"
+#include "kernel/objects.h"
 #include "kernel/server.h"
 #include "net/loop.h"
 #include "net/network.h"
@@ -45,6 +46,16 @@ static void save(void *owner, Bytes *state)
     bytes_put_number(state, draft->has_datagrams);
 }
 
+/* The hotboot command may name a snapshot that lacks the object. */
+static bool exists(ObjectId object)
+{
+    if (slot_of(object) >= slot_capacity) {
+        return false;
+    }
+    uint64_t life = atomic_load(&lives[slot_of(object)].word);
+    return life_matches(life, object) && (life & LIFE_ALIVE) != 0;
+}
+
 static bool load(void *owner, Reader *state)
 {
     Connection *connection = owner;
@@ -60,7 +71,7 @@ static bool load(void *owner, Reader *state)
     if (object == 0) {
         return true; /* the connect hook is still to be called */
     }
-    if (state->failed || !connection_reenter(connection, object, slot)) {
+    if (state->failed || !exists(object) || !connection_reenter(connection, object, slot)) {
         return false;
     }
     if (opened) {

@@ -4,6 +4,9 @@
  * Each notice from the channel becomes one task, and is answered once that has committed. Other
  * tasks may have run in between, so a task looks again at what the notice assumed, and declines
  * the notice if input has been blocked or output added since.
+ *
+ * The kernel may also undo a task for good, as too large to commit. Input is then gone. A notice
+ * that lasts until a task commits comes again, and this time no LPC code is called.
  */
 #include "kernel/connection.h"
 #include "kernel/connection_state.h"
@@ -64,10 +67,19 @@ static void detach(Vm *vm, Connection *connection)
     special_of(connection->object)->connection = NULL;
 }
 
+static void cancel_entry(void *data)
+{
+    Connection *connection = ((Reference *)data)->connection;
+    special_of(connection->object)->connection = NULL;
+    connection_leave(connection);
+    connection->object = 0;
+    connection->opened = false;
+}
+
 static void cancel_dial(void *data)
 {
-    special_of(((Reference *)data)->connection->object)->connection = NULL;
-    let_go(data);
+    cancel_entry(data);
+    channel_release(((Reference *)data)->connection->channel);
 }
 
 bool connection_dial(Vm *vm, ObjectId object, const Destination *destination)
@@ -110,13 +122,13 @@ static ObjectId ask_for_user(Vm *vm, ChannelKind kind, int port_index)
 
 static void run_accepted(Vm *vm, Connection *connection)
 {
+    static const EffectKind entry = {NULL, cancel_entry};
     ChannelKind kind = channel_kind(connection->channel);
     ObjectId user = ask_for_user(vm, kind, connection->notice->number);
     task_claim(vm, user);
     task_change_resource(vm, &resource_users);
-
-    /* The task is irrevocable and in no atomic function, so this needs no undoing. */
     connection_enter(connection, user);
+    record(vm, &entry, connection);
     connection_mark_opened(connection);
     connection->draft.has_datagrams = kind == CHANNEL_DATAGRAM;
     if (kind == CHANNEL_TELNET) {
@@ -125,18 +137,6 @@ static void run_accepted(Vm *vm, Connection *connection)
         draft->wrote = true;
     }
     call_user(vm, user, INTERNED("open"), NULL);
-}
-
-static void run_dialled(Vm *vm, Connection *connection)
-{
-    task_change_resource(vm, &resource_users);
-    connection_mark_opened(connection);
-    if (connection->notice->kind == NOTICE_CONNECTED) {
-        call_user(vm, connection->object, INTERNED("open"), NULL);
-        return;
-    }
-    detach(vm, connection);
-    call_with_number(vm, connection->object, INTERNED("unconnected"), connection->notice->number);
 }
 
 static bool still_applies(Connection *connection)
@@ -153,14 +153,24 @@ static bool still_applies(Connection *connection)
     }
 }
 
+static void note_undone(void *data)
+{
+    ((Reference *)data)->connection->undone = true;
+}
+
 static void run(Vm *vm, Event *event)
 {
+    static const EffectKind attempt = {NULL, note_undone};
     Connection *connection = (Connection *)event;
+    ObjectId user = connection->object;
     NoticeKind kind = connection->notice->kind;
+    connection->undone = false;
     connection->taken = still_applies(connection);
     if (!connection->taken) {
         return;
     }
+    record(vm, &attempt, connection);
+    bool calls = (connection->given_up & 1U << kind) == 0;
     connection->in_line_event =
         kind == NOTICE_MESSAGE && channel_kind(connection->channel) == CHANNEL_TELNET;
     switch (kind) {
@@ -168,26 +178,38 @@ static void run(Vm *vm, Event *event)
         run_accepted(vm, connection);
         break;
     case NOTICE_CONNECTED:
+        task_change_resource(vm, &resource_users);
+        connection_mark_opened(connection);
+        call_user(vm, user, INTERNED("open"), NULL);
+        break;
     case NOTICE_UNCONNECTED:
-        run_dialled(vm, connection);
+        detach(vm, connection);
+        connection_mark_opened(connection); /* DGD's users() has it during this task */
+        if (calls) {
+            call_with_number(vm, user, INTERNED("unconnected"), connection->notice->number);
+        }
         break;
     case NOTICE_DRAINED:
         connection_change(vm, connection)->update.saw_drained = true;
-        call_user(vm, connection->object, INTERNED("message_done"), NULL);
+        if (calls) {
+            call_user(vm, user, INTERNED("message_done"), NULL);
+        }
         break;
     case NOTICE_MESSAGE:
         call_with_data(vm, connection, INTERNED("receive_message"));
         break;
     case NOTICE_ATTACHED:
         connection_change(vm, connection)->has_datagrams = true;
-        call_user(vm, connection->object, INTERNED("datagram_attach"), NULL);
+        call_user(vm, user, INTERNED("datagram_attach"), NULL);
         break;
     case NOTICE_DATAGRAM:
         call_with_data(vm, connection, INTERNED("receive_datagram"));
         break;
     case NOTICE_CLOSED:
         detach(vm, connection);
-        call_with_number(vm, connection->object, INTERNED("close"), 0);
+        if (calls) {
+            call_with_number(vm, user, INTERNED("close"), 0);
+        }
         break;
     }
 }
@@ -195,10 +217,15 @@ static void run(Vm *vm, Event *event)
 static void finish(Event *event, bool ran)
 {
     Connection *connection = (Connection *)event;
-    if (ran && connection->object == 0) {
+    bool taken = ran && connection->taken;
+    if (taken) {
+        unsigned bit = 1U << connection->notice->kind;
+        connection->given_up = (connection->given_up & ~bit) | (connection->undone ? bit : 0);
+    }
+    if (taken && connection->notice->kind == NOTICE_ACCEPTED && connection->object == 0) {
         channel_release(connection->channel); /* the connect hook gave no user */
     }
-    channel_answer(connection->channel, ran && connection->taken);
+    channel_answer(connection->channel, taken);
 }
 
 void connection_notify(Connection *connection, const Notice *notice)
@@ -222,11 +249,14 @@ static void restore_user(void *data)
 
 void connection_destruct(Vm *vm, ObjectId object)
 {
-    FormerUser former = {vm, task_user(vm)};
-    if (former.user != object) {
+    /* Not on the C stack: a cleanup may run after that has been unwound. */
+    static const EffectKind storage = {0};
+    FormerUser *former = task_effect(vm, &storage, sizeof *former);
+    *former = (FormerUser){vm, task_user(vm)};
+    if (former->user != object) {
         special_of(object)->connection->in_line_event = false;
     }
-    vm_defer(vm, restore_user, &former);
+    vm_defer(vm, restore_user, former);
     call_with_number(vm, object, INTERNED("close"), 1);
     vm_finish_deferred(vm);
 

@@ -35,6 +35,8 @@ typedef struct Connection {
     Event event;
     const Notice *notice;
     bool taken;
+    bool undone;       /* the latest attempt at its task was */
+    unsigned given_up; /* a bit for each kind of notice whose last task was undone for good */
 
     /* Fixed once an object has it. */
     Channel *channel;

@@ -60,6 +60,7 @@ void connection_recycle(Connection *connection)
 {
     set_identity(connection, NULL, NULL);
     connection->object = 0;
+    connection->given_up = 0;
     connection->draft = (ConnectionDraft){0};
     connection->in_line_event = false;
     connection->opened = false;

@@ -95,7 +95,7 @@ class NetworkTest(unittest.TestCase):
 
     def start(self, descriptors: tuple[int, int] | None = None, **settings: object) -> None:
         self.launch(descriptors, **settings)
-        self.await_log("ready")
+        self.await_log("ready\n")
         self.addCleanup(self.stop)
 
     def stop(self) -> None:

@@ -154,6 +154,17 @@ class Limits(NetworkTest):
             self.assertLessEqual(int(peer.ask("users")), 3)
             peer.do("quit")
 
+    def test_tasks_too_large_to_commit_are_not_repeated(self):
+        ports = [self.telnet_port, self.reserve_port(), self.reserve_port()]
+        self.start(task_memory=1, objects=1000, telnet_port="([ %s ])" % ", ".join(
+            f'"127.0.0.{number}": {port}' for number, port in enumerate(ports, 1)))
+        self.assertEqual(self.connect(ports[2], "127.0.0.3").reader.read(), b"")
+        peer, other = self.log_in(), self.log_in()
+        self.assertEqual(peer.ask("greed"), "greedy")
+        peer.close()
+        eventually(lambda: other.ask("users") == "1")
+        self.assertEqual(self.log().count("a task was undone"), 3)  # open(), message_done(), close()
+
     def test_datagrams_from_one_peer_too_many_are_dropped(self):
         self.start(datagram_port=f'([ "127.0.0.1": {self.telnet_port} ])', datagram_users=1)
         first, second = self.datagram_socket(), self.datagram_socket()

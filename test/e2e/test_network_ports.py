@@ -14,7 +14,7 @@ class Ports(NetworkTest):
             self.launch(binary_port=f'([ "{LOOPBACK}": {port} ])')
             self.assertEqual(self.process.wait(PATIENCE), 2)
         self.assertIn(f"binary_port: cannot listen on port {port} of 127.0.0.1: Address already in use", self.log())
-        self.assertNotIn("ready", self.log())
+        self.assertNotIn("ready\n", self.log())
 
     def test_a_hook_that_gives_no_object_drops_only_that_client(self):
         second = self.reserve_port()

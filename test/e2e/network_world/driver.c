@@ -1,4 +1,4 @@
-/* Gives each connection a clone of /user. Port 1 of any kind has a hook that returns nil. */
+/* Gives each connection a clone of /user. Port 1 gets nil instead, and port 2 a greedy one. */
 
 static void initialize()
 {
@@ -25,6 +25,9 @@ private object user(string kind, int port)
     }
     user = clone_object(find_object("/user"));
     user->set_kind(kind);
+    if (port == 2) {
+        user->make_greedy();
+    }
     return user;
 }
 

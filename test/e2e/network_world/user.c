@@ -6,6 +6,8 @@ int lines, bytes;  /* of input that was no command */
 int taken;         /* bytes that send_message() has taken from fill() */
 string unsent;     /* of the block that pour() is sending */
 int block, blocks;
+int greedy;        /* each of its tasks is too large to commit */
+int *hoard;
 
 void set_kind(string name)
 {
@@ -28,6 +30,28 @@ private string repeat(string text, int size)
         text += text;
     }
     return text[.. size - 1];
+}
+
+void keep(int *array)
+{
+    hoard = array;
+}
+
+/* At commit each clone gets a copy of its own. */
+private void overreach()
+{
+    int *array, i;
+
+    if (greedy) {
+        for (array = allocate_int(10000), i = 0; i < 300; i++) {
+            clone_object(find_object("/user"))->keep(array);
+        }
+    }
+}
+
+void make_greedy()
+{
+    greedy = 1;
 }
 
 /* Sends until the client, which does not read, has every buffer full. */
@@ -63,6 +87,7 @@ private void pour()
 
 static void message_done()
 {
+    overreach();
     pour();
 }
 
@@ -90,6 +115,7 @@ private atomic void dial_and_fail(string host, int port)
 
 static int open()
 {
+    overreach();
     if (caller) {
         caller->tell("connected " + query_ip_number(this_object()));
     } else if (kind == "telnet") {
@@ -155,6 +181,10 @@ private void command(string *words)
     case "undial":
         tell(catch(dial_and_fail(words[1], (int) words[2])));
         break;
+    case "greed":
+        greedy = 1;
+        tell("greedy");
+        break;
     case "file":
         tell((string) write_file("/file", "text"));
         break;
@@ -189,6 +219,7 @@ static void receive_datagram(string datagram)
 
 static void close(int destructed)
 {
+    overreach();
     log("closed " + destructed);
     if (!destructed) {
         destruct_object(this_object());
