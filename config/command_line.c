@@ -88,7 +88,7 @@ __attribute__((format(printf, 2, 3))) static void fault(Reader *reader, const ch
     reader->line.mode = COMMAND_INVALID;
 }
 
-static int available_cores(void)
+int command_line_cores(void)
 {
     cpu_set_t set;
     int cores = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set)
@@ -227,7 +227,7 @@ CommandLine command_line_parse(int argc, char *const argv[], FILE *output, FILE 
                      .end = argv + argc,
                      .output = output,
                      .faults = faults,
-                     .line = {.mode = COMMAND_SERVE, .executors = available_cores()}};
+                     .line = {.mode = COMMAND_SERVE, .executors = command_line_cores()}};
     bool options_ended = false;
     while (reader.next < reader.end) {
         const char *word = *reader.next++;

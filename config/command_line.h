@@ -40,6 +40,9 @@ typedef struct CommandLine {
     const char *older;    /* or NULL */
 } CommandLine;
 
+/* The cores that this process may use, up to the most executors. */
+int command_line_cores(void);
+
 /* Answers --help and --version on `output`, and reports a fault on `faults`. */
 CommandLine command_line_parse(int argc, char *const argv[], FILE *output, FILE *faults);
 

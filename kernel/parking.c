@@ -7,14 +7,12 @@
 #include "config/command_line.h"
 #include "kernel/executor.h"
 
-#include <uv.h>
-
 static uint32_t wanted; /* active executors, apart from those that are stuck */
 static uint64_t last_commits[COMMAND_LINE_MAX_EXECUTORS];
 
 void parking_init(void)
 {
-    uint32_t cores = uv_available_parallelism();
+    uint32_t cores = (uint32_t)command_line_cores();
     wanted = cores < executor_count ? cores : executor_count;
     POKE(active_executors, wanted);
 }
