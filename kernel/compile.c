@@ -12,7 +12,7 @@
 
 enum {
     DEEPEST_NESTING = 200,
-    MOST_RESTARTS = 20,
+    MOST_RESTARTS = 2000, /* a few for each inherit that a program may have */
 };
 
 static void close_context(void *data)
@@ -130,18 +130,21 @@ static void run_compiler(CompileContext *context)
         CompileHost host = compile_host(context);
         host.auto_program = auto_program_for(context);
         host.is_auto = strcmp(context->name, auto_name->text) == 0;
+        context->restarts = false;
         context->compilation = compilation_create(&host);
         context->program =
             compilation_run(context->compilation, context->name, context->file,
                             (SourceText){context->source.items, context->source.count});
         compilation_free(context->compilation);
         context->compilation = NULL;
-        if (context->program == NULL || !is_outdated(context->program, host.auto_program)) {
+        if (context->program == NULL ? !context->restarts
+                                     : !is_outdated(context->program, host.auto_program)) {
             return;
         }
         program_free(context->program);
         context->program = NULL;
     }
+    vm_error(&context->task->vm, "Compilation of \"%s\" keeps restarting", context->file);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as above
@@ -176,6 +179,9 @@ static Value compile(Task *task, const char *name, const Value *strings, int cou
 Value compile_object(Task *task, const char *name, const Value *strings, int count)
 {
     check_nesting(task, name);
+    if (task->compiling != NULL) {
+        task->compiling->has_nested = true;
+    }
     return compile(task, name, strings, count);
 }
 

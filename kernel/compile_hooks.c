@@ -13,7 +13,6 @@
 
 enum {
     LARGEST_SOURCE = 64 * 1024 * 1024,
-    MOST_RECOMPILES = 100, /* of one inherited object, at the driver's wish */
 };
 
 static Vm *vm_of(const CompileContext *context)
@@ -79,7 +78,12 @@ static IncludeAnswer resolve_include(void *data, Arena *arena, const char *from,
 
 static void report(void *data, SourcePosition position, const char *message)
 {
-    Vm *vm = vm_of(data);
+    CompileContext *context = data;
+    Vm *vm = vm_of(context);
+    if (context->restarts) {
+        return;
+    }
+    context->has_errors = true;
     if (driver_exists()) {
         Value args[] = {text_value(vm, position.file), value_int(position.line),
                         text_value(vm, message)};
@@ -104,6 +108,7 @@ static Value ask_to_inherit(CompileContext *context, const char *path, bool is_p
 {
     Vm *vm = vm_of(context);
     Value args[] = {text_value(vm, context->name), text_value(vm, path), value_int(is_private)};
+    context->has_nested = false;
     context->may_nest = true;
     Value object = driver_call(vm, INTERNED("inherit_program"), args, 3);
     context->may_nest = false;
@@ -113,24 +118,39 @@ static Value ask_to_inherit(CompileContext *context, const char *path, bool is_p
     return object;
 }
 
+/*
+ * The compilation starts again when the driver has compiled or destructed something for it. The
+ * compiler does not need that, but object managers count on hearing of all of a program's includes
+ * and inherits in one uninterrupted round.
+ */
+static Program *restart(CompileContext *context)
+{
+    context->restarts = !context->has_errors;
+    return NULL;
+}
+
 static Program *inherit(void *data, const char *path, bool is_private)
 {
     CompileContext *context = data;
     Vm *vm = vm_of(context);
-    for (int round = 0; context->asks_driver && round < MOST_RECOMPILES; round++) {
-        Value object = ask_to_inherit(context, path, is_private);
-        if (object.tag != TAG_OBJECT || lifecycle_is_clone(object.object) || driver_is(object)) {
-            break;
-        }
-        Program *program = program_in(slot_of(object.object));
-        if (has_destructed_part(program)) {
-            driver_call(vm, INTERNED("recompile"), &object, 1);
-        }
-        if (value_object_lives(vm, object)) {
-            return program->master->upgrade == NULL ? program : NULL;
-        }
+    if (!context->asks_driver) {
+        return NULL;
     }
-    return NULL;
+    Value object = ask_to_inherit(context, path, is_private);
+    if (context->has_nested && !context->has_errors) {
+        return restart(context);
+    }
+    if (object.tag != TAG_OBJECT || lifecycle_is_clone(object.object) || driver_is(object)) {
+        return NULL;
+    }
+    Program *program = program_in(slot_of(object.object));
+    if (has_destructed_part(program)) {
+        driver_call(vm, INTERNED("recompile"), &object, 1);
+    }
+    if (!value_object_lives(vm, object)) {
+        return restart(context);
+    }
+    return program->master->upgrade == NULL ? program : NULL;
 }
 
 void compile_resolve_type(Vm *vm, Value from, Value type, char *normal)

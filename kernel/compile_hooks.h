@@ -15,6 +15,9 @@ typedef struct CompileContext {
     char file[PATH_SIZE + 2];
     bool asks_driver; /* it is neither the driver object nor the auto object */
     bool may_nest;    /* inherit_program() is running */
+    bool has_nested;  /* that call has tried to compile something */
+    bool has_errors;
+    bool restarts; /* this round is being given up, in silence */
     Buffer source;
     Compilation *compilation;
     Preprocessor *preprocessor;
