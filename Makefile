@@ -13,9 +13,10 @@ FLAGS_debug := -Og -g
 FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g1 -fsanitize=thread
 FLAGS_stress := $(FLAGS_asan) -DHYDRA_COLLECT_ALWAYS
+FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
 FLAGS_coverage := -Og -g --coverage -fprofile-update=prefer-atomic -DNDEBUG
 ifndef FLAGS_$(VARIANT)
-$(error VARIANT must be release, debug, asan, tsan, stress or coverage)
+$(error VARIANT must be release, debug, asan, tsan, stress, fuzz or coverage)
 endif
 
 # A newer compiler's new warning must not stop a user's build.
@@ -94,6 +95,7 @@ clean:
 	rm -rf build
 
 include packaging/rules.mk
+include test/fuzz/rules.mk
 
 # These two files change only when their text does, which rebuilds what depends on them.
 REMEMBER = mkdir -p $(@D); echo '$1' | cmp -s - $@ || echo '$1' >$@

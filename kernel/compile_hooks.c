@@ -51,7 +51,7 @@ static IncludeAnswer join_included(Vm *vm, Arena *arena, Handle *array)
     size_t length = 0;
     for (uint32_t i = 0; i < array->size; i++) {
         if (items[i].tag != TAG_STRING || (length += items[i].string->length) > LARGEST_SOURCE) {
-            return (IncludeAnswer){INCLUDE_NOTHING};
+            return (IncludeAnswer){.kind = INCLUDE_NOTHING};
         }
     }
     char *bytes = arena_alloc(arena, length + 1);
@@ -73,7 +73,7 @@ static IncludeAnswer resolve_include(void *data, Arena *arena, const char *from,
     }
     return answer.tag == TAG_ARRAY && answer.handle->size != 0
                ? join_included(vm, arena, answer.handle)
-               : (IncludeAnswer){INCLUDE_NOTHING};
+               : (IncludeAnswer){.kind = INCLUDE_NOTHING};
 }
 
 static void report(void *data, SourcePosition position, const char *message)

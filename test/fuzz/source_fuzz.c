@@ -1,0 +1,8 @@
+/* LPC source, compiled and run: see world/targets/source.c. */
+#include "test/fuzz/world.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    world_feed("/targets/source", data, size);
+    return 0;
+}
