@@ -66,6 +66,7 @@ typedef struct Config {
     int64_t checkpoint_interval; /* seconds; 0 for no checkpoints */
     int64_t memory_limit;        /* MiB; 0 for no limit */
     int64_t executor_parking;    /* 0 or 1 */
+    int64_t long_task;           /* seconds after which a task is logged; 0 for never */
     int64_t lenient_restore;     /* 0 or 1 */
 
     /* These tune DGD's swapper and change nothing here. status() reports some of them. */

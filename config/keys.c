@@ -38,6 +38,7 @@ const ConfigKey config_keys[] = {
     NUMBER(checkpoint_interval, 0, 86400, 0),
     NUMBER(memory_limit, 0, 1 << 30, 0),
     NUMBER(executor_parking, 0, 1, 1),
+    NUMBER(long_task, 0, 86400, 5),
     NUMBER(lenient_restore, 0, 1, 0),
 
     KEY(ed_tmpfile, KEY_STRING, .text = "", .may_be_empty = true),

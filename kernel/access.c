@@ -1,5 +1,6 @@
 /* How a task reads and claims objects, lives and resources. */
 #include "kernel/gate.h"
+#include "kernel/insight/conflicts.h"
 #include "kernel/master.h"
 #include "kernel/special.h"
 #include "kernel/transaction.h"
@@ -131,7 +132,8 @@ Claim *task_claim_slot(Task *task, uint32_t slot)
 {
     Claim *claim = task_find_claim(task, slot);
     claim = claim != NULL ? claim : task_try_claim(task, slot);
-    return claim != NULL ? claim : claim_contended(task, slot);
+    return conflicts_sign(claim != NULL ? claim : claim_contended(task, slot),
+                          task->vm.frame->function);
 }
 
 Claim *task_claim_object(Task *task, ObjectId object)

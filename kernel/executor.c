@@ -9,6 +9,8 @@
 
 #include "kernel/credits.h"
 #include "kernel/gate.h"
+#include "kernel/insight/conflicts.h"
+#include "kernel/insight/profile.h"
 #include "kernel/outbox.h"
 #include "kernel/pending.h"
 #include "kernel/server.h"
@@ -134,6 +136,7 @@ static void run_callout(Executor *executor, Callout *callout)
     const Program *program = program_in(slot_of(self.object));
     const Symbol *symbol = program_find(program, call.function);
     if (LIKELY(symbol != NULL)) {
+        conflicts_sign(task->claims.items, symbol->target.function);
         object_introduce(vm, self.object, program, true);
         limits_need_stack(vm, vm->stack + call.count + symbol->target.function->register_count);
         values_copy(vm->stack, call.args, call.count);
@@ -148,6 +151,7 @@ static void run(Executor *executor)
     Task *task = &executor->task;
     Callout *entry = executor->entry;
     executor->started_at = task->vm.ticks_used;
+    conflicts_begin_task(task);
     if (entry->kind == CALLOUT_EVENT) {
         task->running_handle = 0;
         if (!executor->discards) {
@@ -188,6 +192,7 @@ static NEVER_INLINE void finish_unusual(Executor *executor)
     task_end(task);
     BUMP(executor->counts.irrevocable, task->mode == MODE_IRREVOCABLE);
     BUMP(executor->counts.solo, task->mode == MODE_SOLO);
+    conflicts_note_commit(task);
     executor->summand = NULL;
     pass_over(executor);
     if (event != NULL && event->finish != NULL) {
@@ -369,6 +374,7 @@ static NEVER_INLINE void serve(Executor *executor)
 static void *executor_main(void *data)
 {
     Executor *executor = data;
+    profile_start(&executor->task);
     if (!executor_step_in(executor)) {
         return NULL;
     }
@@ -384,6 +390,7 @@ static void *executor_main(void *data)
         abandon(executor);
         break;
     case EXIT_CONFLICT:
+        conflicts_note_loss(&executor->task);
         abandon(executor);
         break;
     default:

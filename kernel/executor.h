@@ -40,6 +40,12 @@ static inline Executor *executor_at(uint32_t index)
     return (Executor *)tasks[index];
 }
 
+/* On its own thread: tells one attempt at a task from the next. */
+static inline uint64_t executor_attempts(const Executor *executor)
+{
+    return PEEK(executor->counts.commits) + PEEK(executor->counts.retries);
+}
+
 /* On the main thread. Creating them starts nothing yet. */
 void executors_create(void);
 void executors_start(void);

@@ -34,8 +34,9 @@ typedef struct Life {
 typedef struct Object {
     _Alignas(CACHE_LINE) _Atomic uint64_t version;
     Body *_Atomic variables;
-    _Atomic uint32_t owner; /* the number, from 1, of the executor that has claimed it */
-    uint32_t claim;         /* its place among that executor's claims */
+    _Atomic uint32_t owner;          /* the number, from 1, of the executor that has claimed it */
+    uint32_t claim;                  /* its place among that executor's claims */
+    const String *_Atomic signature; /* the label of the function that last claimed it: a hint */
     Heap heap;
     struct Parcel *parcels; /* the arguments of pending callouts, where they point into the heap */
 } Object;

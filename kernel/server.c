@@ -7,6 +7,8 @@
 #include "kernel/executor.h"
 #include "kernel/gate.h"
 #include "kernel/headers.h"
+#include "kernel/insight/insight.h"
+#include "kernel/insight/profile.h"
 #include "kernel/lifecycle.h"
 #include "kernel/monitor.h"
 #include "net/loop.h"
@@ -120,11 +122,15 @@ static void set_up(const Config *config, uint32_t executors)
     executors_create();
     lifecycle_init(config->create);
     driver_init();
+    insight_start();
 }
 
 int server_run(const Config *config, const CommandLine *line)
 {
     static Event boot = {run_boot, finish_boot};
+    if (line->profile != NULL && !profile_open(line->profile)) {
+        return CONFIG_EXIT_STATUS;
+    }
     if (chdir(config->directory) != 0) {
         server_log("cannot enter %s: %s", config->directory, strerror(errno));
         return CONFIG_EXIT_STATUS;
@@ -141,6 +147,7 @@ int server_run(const Config *config, const CommandLine *line)
     loop_run();
     executors_join();
     monitor_stop();
+    profile_write();
     connections_close();
     loop_close();
     return atomic_load(&exit_status);

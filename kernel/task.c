@@ -2,6 +2,8 @@
 #include "config/command_line.h"
 #include "kernel/console.h"
 #include "kernel/gate.h"
+#include "kernel/insight/conflicts.h"
+#include "kernel/insight/long_task.h"
 #include "kernel/outbox.h"
 #include "kernel/pending.h"
 #include "kernel/token.h"
@@ -129,6 +131,7 @@ static void check_watches(Task *task)
 void task_make_solo(Vm *vm)
 {
     Task *task = task_of(vm);
+    conflicts_note_request(task, MODE_SOLO);
     if (task->mode == MODE_SOLO) {
         return;
     }
@@ -149,6 +152,7 @@ void task_make_solo(Vm *vm)
 void task_make_irrevocable(Vm *vm)
 {
     Task *task = task_of(vm);
+    conflicts_note_request(task, MODE_IRREVOCABLE);
     if (task->mode != MODE_OPTIMISTIC) {
         return;
     }
@@ -194,6 +198,7 @@ void host_safe_point(Vm *vm)
         task_conflict(task, 0);
     }
     revalidate(task);
+    long_task_check(task);
 }
 
 void host_commit_too_large(Vm *vm)

@@ -251,3 +251,9 @@ void alarm_set(Alarm *alarm, uint64_t delay_ms)
         loop_post(&alarm->rearm);
     }
 }
+
+uint64_t loop_resident_bytes(void)
+{
+    size_t bytes;
+    return uv_resident_set_memory(&bytes) == 0 ? bytes : 0;
+}

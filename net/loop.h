@@ -28,6 +28,9 @@ void loop_call(LoopFunction *function, void *data);
 /* On the main thread: has `function` called on the loop whenever the signal arrives. */
 void loop_on_signal(int number, void (*function)(int number));
 
+/* The process's memory that is in RAM, or 0 if the system does not tell. */
+uint64_t loop_resident_bytes(void);
+
 typedef struct Alarm Alarm;
 
 /* From any thread. The alarm lasts until loop_close(). */

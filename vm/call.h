@@ -68,6 +68,8 @@ ALWAYS_INLINE Frame *call_open_frame(Vm *vm, Frame *caller, const Target *target
     frame->top = top;
     frame->function = function;
     frame->part = target->part;
+    /* The profiler's signal must not find a frame innermost before it has its function. */
+    __asm__("" : "+m"(vm->frame) : "m"(frame->function));
     return frame;
 }
 

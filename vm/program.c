@@ -72,11 +72,21 @@ static void prepare_calls(Program *program, Function *function)
     function->plain_count = plain ? function->parameter_count : UINT16_MAX;
 }
 
+static const String *make_label(const Program *program, const Function *function)
+{
+    Buffer text = {0};
+    buffer_printf(&text, "%.*s:%.*s", STRING_FORMAT(program->name), STRING_FORMAT(function->name));
+    const String *label = string_intern(text.items, text.count);
+    VECTOR_FREE(text);
+    return label;
+}
+
 void program_seal(Program *program, const Symbol *symbols, size_t symbol_count)
 {
     index_symbols(program, symbols, symbol_count);
     list_defaults(program);
     for (uint32_t i = 0; i < program->function_count; i++) {
+        program->functions[i].label = make_label(program, &program->functions[i]);
         prepare_calls(program, &program->functions[i]);
         instructions_seal(program->functions[i].code, program->functions[i].code_size);
     }

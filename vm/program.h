@@ -63,8 +63,9 @@ typedef struct Function {
     Type result;
     uint32_t modifiers;
     uint32_t code_size;
-    uint32_t *lines;    /* for each instruction, the line that call_trace() reports */
-    const String *name; /* interned */
+    uint32_t *lines;     /* for each instruction, the line that call_trace() reports */
+    const String *name;  /* interned */
+    const String *label; /* set by sealing, and interned: as "/obj/thing:name", for reports */
     Program *program;
 } Function;
 

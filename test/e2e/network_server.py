@@ -60,6 +60,8 @@ class Peer:
 class NetworkTest(unittest.TestCase):
     """Each test has a server of its own, which must stop cleanly afterwards."""
 
+    options: tuple[str, ...] = ()  # for the command line
+
     def setUp(self) -> None:
         self.root = Path(tempfile.mkdtemp(prefix="hydra-network-"))
         self.addCleanup(shutil.rmtree, self.root)
@@ -88,7 +90,8 @@ class NetworkTest(unittest.TestCase):
         (self.root / "config").write_text("".join(f"{key} = {value};\n" for key, value in config.items()))
         with open(self.root / "log", "wb") as log:
             self.process = subprocess.Popen(
-                [os.environ["HYDRA"], "-2", "config"], cwd=self.root, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                [os.environ["HYDRA"], "-2", *self.options, "config"], cwd=self.root,
+                stdin=subprocess.DEVNULL, stdout=log, stderr=log,
                 preexec_fn=(lambda: resource.setrlimit(resource.RLIMIT_NOFILE, descriptors)) if descriptors else None)
         self.addCleanup(self.process.wait)
         self.addCleanup(self.process.kill)
