@@ -19,6 +19,9 @@ static void close_context(void *data)
 {
     CompileContext *context = data;
     context->task->compiling = context->outer;
+    if (context->outer == NULL) {
+        vm_hold(&context->task->vm, string_interned_size() - context->interned_before);
+    }
     if (context->compilation != NULL) {
         compilation_free(context->compilation);
     }
@@ -34,6 +37,7 @@ static CompileContext *open_context(Task *task, const char *name, const char *su
     CompileContext *context = memory_zeroed(1, sizeof *context);
     context->task = task;
     context->outer = task->compiling;
+    context->interned_before = string_interned_size();
     context->asks_driver =
         strcmp(name, driver_name->text) != 0 && strcmp(name, auto_name->text) != 0;
     snprintf(context->name, sizeof context->name, "%s", name);
@@ -167,6 +171,7 @@ static Value compile(Task *task, const char *name, const Value *strings, int cou
     uint32_t slot = master == NULL ? lifecycle_take_slot(task) : 0;
     Program *program = context->program;
     context->program = NULL;
+    vm_hold(vm, program->arena.size);
     vm_finish_deferred(vm);
     if (master == NULL) {
         return value_object(master_create(task, slot, program)->id);

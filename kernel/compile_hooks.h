@@ -17,7 +17,8 @@ typedef struct CompileContext {
     bool may_nest;    /* inherit_program() is running */
     bool has_nested;  /* that call has tried to compile something */
     bool has_errors;
-    bool restarts; /* this round is being given up, in silence */
+    bool restarts;          /* this round is being given up, in silence */
+    size_t interned_before; /* even a compilation that fails leaves names behind */
     Buffer source;
     Compilation *compilation;
     Preprocessor *preprocessor;

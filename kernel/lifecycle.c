@@ -79,6 +79,7 @@ ObjectId lifecycle_give_life(Task *task, uint32_t slot, uint32_t master, uint64_
     Life *life = &lives[slot];
     Claim *claim = task_find_claim(task, slot);
     claim->draft = body_alloc_flat(task->vm.pool, program->total_variables + 1);
+    vm_hold(&task->vm, sizeof *claim + body_flat_size(claim->draft->size));
     variables_reset(program, claim->draft->items + 1);
     task->next_home = task->next_home + 1 < PEEK(active_executors) ? task->next_home + 1 : 0;
     POKE(life->home, task->next_home);

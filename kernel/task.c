@@ -66,6 +66,7 @@ void *task_effect(Vm *vm, const EffectKind *kind, size_t size)
     size = size != 0 ? size : 1;
     void *data = memset(pool_alloc(vm->pool, size), 0, size);
     *VECTOR_ADD(task_of(vm)->effects) = (Effect){kind, data, size};
+    vm_hold(vm, sizeof(Effect) + size);
     return data;
 }
 

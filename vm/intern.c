@@ -60,3 +60,11 @@ const String *string_intern(const char *text, size_t length)
     pthread_mutex_unlock(&lock);
     return string;
 }
+
+size_t string_interned_size(void)
+{
+    pthread_mutex_lock(&lock);
+    size_t size = storage.size;
+    pthread_mutex_unlock(&lock);
+    return size;
+}

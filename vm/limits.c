@@ -3,6 +3,7 @@
 
 #include "vm/collector.h"
 #include "vm/host.h"
+#include "vm/scope.h"
 
 /* The stress build collects at every call and loop, until a task holds too much for that. */
 #ifdef HYDRA_COLLECT_ALWAYS
@@ -36,6 +37,14 @@ void limits_request_safe_point(Vm *vm)
 {
     limits_settle(vm);
     vm->fuel = vm->fuel_given = 0;
+}
+
+void vm_hold(Vm *vm, size_t size)
+{
+    vm->held += size;
+    if (UNLIKELY(vm->held > vm_settings.task_memory)) {
+        limits_request_safe_point(vm);
+    }
 }
 
 /* Never adds fuel, so that a loop through rlimits still comes to its safe points. */
@@ -72,6 +81,7 @@ static void refuel(Vm *vm)
     }
     vm->fuel = vm->fuel_given = FUEL_SLICE;
     limits_apply(vm, vm->limits);
+    vm_hold(vm, 0);
 }
 
 void vm_check_ticks(Vm *vm)
@@ -94,8 +104,10 @@ NEVER_INLINE void limits_safe_point(Vm *vm)
     if (collect_always) {
         limits_request_safe_point(vm);
     }
-    if (collects && vm->nursery.size >
-                        vm_settings.task_memory + (vm->reporting ? vm_settings.task_memory : 0)) {
+    /* An error hook needs room of its own. */
+    size_t most = vm_settings.task_memory * (vm->reporting ? 2 : 1);
+    if ((collects && vm->nursery.size > most) ||
+        vm->held + vm->scopes.count * sizeof(Scope) > most) {
         limits_out_of_memory(vm);
     }
 }

@@ -50,7 +50,7 @@ void vm_reset(Vm *vm)
     }
     vm->acquainted_count = 0;
     vm->has_destructed = false;
-    vm->roots = 0;
+    vm->roots = vm->held = 0;
     vm->frames[0].top = vm->stack_clean = vm->stack;
     nursery_reset(&vm->nursery);
 }

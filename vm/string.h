@@ -27,7 +27,10 @@ const char *string_to_c(Vm *vm, const String *string);
 /* The one lasting string with this text, NUL-terminated. Any thread may ask; it takes a lock. */
 const String *string_intern(const char *text, size_t length);
 
-/* The same for a literal, looked up once for each place that names it. */
+/* The bytes that all of them take. */
+size_t string_interned_size(void);
+
+/* string_intern() for a literal, looked up once for each place that names it. */
 #define INTERNED(literal)                                                             \
     __extension__({                                                                   \
         static const String *_Atomic cached_;                                         \

@@ -94,6 +94,7 @@ struct Vm {
     VECTOR(struct PageDraft) page_drafts;
     VECTOR(Handle *) unvisited; /* the work list of whichever collector is running */
     VECTOR(String *) long_strings;
+    size_t held;  /* bytes outside the nursery that are free only when the task has ended */
     size_t roots; /* values that the running collection has started from */
 
     uint32_t acquainted_count;
@@ -116,6 +117,12 @@ static inline void vm_charge(Vm *vm, int64_t ticks)
  * long loops in C, and before costly work that has been charged. Nothing moves.
  */
 void vm_check_ticks(Vm *vm);
+
+/*
+ * Counts memory outside the nursery that the task cannot give back before it ends. Once that passes
+ * task_memory, every call and loop raises "Out of task memory", as they do when ticks are spent.
+ */
+void vm_hold(Vm *vm, size_t size);
 
 /* What is left under the current rlimits, or UNLIMITED. */
 int64_t vm_ticks_left(const Vm *vm);
@@ -150,7 +157,7 @@ static inline void vm_pop(Vm *vm, Value *slot)
     vm->frame->top = slot;
 }
 
-/* Has `cleanup` called if an error or a conflict unwinds past here. It must not use the VM. */
+/* Has `cleanup` called if an error or a conflict unwinds past here. It may only use vm_hold(). */
 void vm_defer(Vm *vm, Cleanup *cleanup, void *data);
 
 /* Ends the latest vm_defer(), and calls its cleanup. */

@@ -41,6 +41,7 @@ void editor_destruct(Vm *vm, ObjectId object)
     task_change_resource(vm, &resource_users);
     EditorSession *session = special_of(object)->editor;
     *(EditorSession **)task_effect(vm, &ending, sizeof(EditorSession *)) = session;
+    vm_hold(vm, session_size(session));
     LIST_REMOVE(session, link);
     session_count--;
     special_of(object)->editor = NULL;
@@ -154,6 +155,7 @@ static Value run_command(Vm *vm, EditorSession *session, const String *text)
 
     /* A path hook may have destructed the object; its session is freed only at commit. */
     if (session->mode == MODE_QUIT && special_of(session->owner)->editor == session) {
+        session_clear(session);
         editor_destruct(vm, session->owner);
     }
     return result;

@@ -82,6 +82,9 @@ typedef struct Command Command;
 EditorSession *session_new(void);
 void session_free(EditorSession *session);
 
+/* About the bytes that it takes. */
+size_t session_size(const EditorSession *session);
+
 /* Forgets the text, its marks, its undo and the registers. */
 void session_clear(EditorSession *session);
 
