@@ -1,6 +1,6 @@
 /*
  * A new object has its slot at once, but only its task sees it alive until that commits. A clone's
- * number is its slot. Cloning and destructing clones claim nothing but the clone itself.
+ * number comes from its slot. Cloning and destructing clones claim nothing but the clone itself.
  */
 #include "kernel/lifecycle.h"
 
@@ -229,7 +229,7 @@ const String *lifecycle_name(Task *task, Value object)
     }
     char number[NUMBER_TEXT_SIZE];
     size_t length =
-        convert_int_to_text(object.tag == TAG_LIGHT ? -1 : (int64_t)slot_of(object.object), number);
+        convert_int_to_text(object.tag == TAG_LIGHT ? -1 : lifecycle_number(object.object), number);
     String *full = string_alloc(&task->vm, name->length + 1 + length);
     memcpy(full->text, name->text, name->length);
     full->text[name->length] = '#';
@@ -239,13 +239,15 @@ const String *lifecycle_name(Task *task, Value object)
 
 static Value find_clone(Task *task, const char *path, const char *mark)
 {
-    int64_t slot;
-    if (mark[1] < '1' || mark[1] > '9' || !convert_text_to_int(mark + 1, strlen(mark + 1), &slot) ||
-        slot >= slot_capacity) {
+    int64_t number;
+    bool is_plain = mark[1] == '0' ? mark[2] == '\0' : mark[1] >= '1' && mark[1] <= '9';
+    if (!is_plain || !convert_text_to_int(mark + 1, strlen(mark + 1), &number) ||
+        number >= slot_capacity - 1) {
         return value_nil();
     }
-    uint64_t life = task_read_life(task, (uint32_t)slot);
-    ObjectId clone = life_id(life, (uint32_t)slot);
+    uint32_t slot = (uint32_t)number + 1;
+    uint64_t life = task_read_life(task, slot);
+    ObjectId clone = life_id(life, slot);
     const Acquaintance *known =
         (life & LIFE_ALIVE) && (life & LIFE_CLONE) ? object_meet(&task->vm, clone) : NULL;
     String master = {.length = (uint32_t)(mark - path), .text = (char *)path};

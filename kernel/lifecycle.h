@@ -26,6 +26,12 @@ bool lifecycle_mark_touched(Task *task, Value object);
 /* The name of an object or light-weight object, even one that the task has destructed. */
 const String *lifecycle_name(Task *task, Value object);
 
+/* A clone's number or a master's index. Mudlibs find all clones by trying each below `objects`. */
+static inline int64_t lifecycle_number(ObjectId object)
+{
+    return (int64_t)slot_of(object) - 1;
+}
+
 /* find_object(). */
 Value lifecycle_find(Task *task, const String *name);
 

@@ -163,7 +163,7 @@ static void release_parts(Task *task, const Program *program, uint32_t count)
         if (remove_if_unused(task, master)) {
             vm_push(vm, value_string(master_program(master)->name));
             vm_push(vm, value_int(master->compile_time));
-            vm_push(vm, value_int(slot_of(master->id)));
+            vm_push(vm, value_int(lifecycle_number(master->id)));
         }
     }
     const Value *end = vm->frame->top;

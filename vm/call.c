@@ -191,3 +191,12 @@ bool vm_call(Vm *vm, Value object, const String *name, const Value *args, int co
     }
     return symbol != NULL;
 }
+
+Value vm_call_own(Vm *vm, const String *name, Value argument)
+{
+    Value self = vm_self(vm);
+    const Symbol *symbol = program_find(vm_program_of(vm, self), name);
+    return symbol != NULL
+               ? value_live(vm, call_pushed(vm, self, &symbol->target, vm_push(vm, argument), 1))
+               : value_nil();
+}

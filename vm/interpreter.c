@@ -5,6 +5,7 @@
  * starts without a landing for errors. At its first CATCH it returns, and is started again by a
  * caller that has made one.
  */
+#include "vm/cost.h"
 #include "vm/instructions/branch.h"
 #include "vm/instructions/control.h"
 #include "vm/instructions/data.h"

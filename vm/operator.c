@@ -146,19 +146,13 @@ bool operator_floats_unconstrained(const Vm *vm)
 
 double operator_float_result(Vm *vm, double result)
 {
-    if (UNLIKELY(!isfinite(result)) && !operator_floats_unconstrained(vm)) {
-        vm_error(vm, "Result too large");
+    if (UNLIKELY(!isfinite(result))) {
+        if (!operator_floats_unconstrained(vm)) {
+            vm_error(vm, "Result too large");
+        }
+        return isnan(result) ? NAN : result; /* its sign would depend on the processor */
     }
     return result + 0.0; /* -0 + 0 is 0 */
-}
-
-/* NaN equals itself, and is above every number. */
-static int float_order(double left, double right)
-{
-    if (isunordered(left, right)) {
-        return (isnan(left) != 0) - (isnan(right) != 0);
-    }
-    return (left > right) - (left < right);
 }
 
 static Value float_binary(Vm *vm, Operator operation, Value left, Value right)
@@ -183,7 +177,7 @@ static Value float_binary(Vm *vm, Operator operation, Value left, Value right)
         }
         return value_float(operator_float_result(vm, left.real / right.real));
     default:
-        return compared(operation, float_order(left.real, right.real));
+        return compared(operation, value_order(left, right));
     }
 }
 
@@ -293,7 +287,7 @@ Value operator_unary(Vm *vm, Operator operation, Value operand)
             refuse(vm, operation, 1);
         }
         return value_float(operation == OPERATOR_NEGATE
-                               ? 0.0 - operand.real
+                               ? (operand.real == 0.0 ? 0.0 : -operand.real)
                                : operator_float_result(vm, operand.real + (double)step));
     case TAG_LIGHT:
         return operator_call_for_object(vm, operand, name_of(operation), NULL, 0);

@@ -35,12 +35,11 @@ static Elements elements_of(Vm *vm, Handle *array)
     return (Elements){array_items(vm, array), array->size};
 }
 
-/* Only strings and floats can be the same with different bits. */
+/* Only strings can be the same with different bits. */
 ALWAYS_INLINE bool same(Value left, Value right)
 {
     return left.tag == right.tag &&
-           (left.bits == right.bits ||
-            ((left.tag == TAG_STRING || left.tag == TAG_FLOAT) && value_same(left, right)));
+           (left.bits == right.bits || (left.tag == TAG_STRING && value_same(left, right)));
 }
 
 /* The slot that holds this value, or the free one where it belongs. */

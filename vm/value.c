@@ -10,11 +10,16 @@
 
 VmSettings vm_settings;
 
-/* As in DGD, a NaN equals itself and lies above every number. */
+static int nan_rank(double real)
+{
+    return !isnan(real) ? 0 : signbit(real) ? -1 : 1;
+}
+
+/* As in DGD, a NaN equals itself and lies above every number, or below them if it was negated. */
 static int float_order(double left, double right)
 {
     if (UNLIKELY(isunordered(left, right))) {
-        return (isnan(left) != 0) - (isnan(right) != 0);
+        return ORDER(nan_rank(left), nan_rank(right));
     }
     return ORDER(left, right);
 }
@@ -25,8 +30,7 @@ bool value_same(Value left, Value right)
         return false;
     }
     return left.bits == right.bits ||
-           (left.tag == TAG_STRING && string_equal(left.string, right.string)) ||
-           (left.tag == TAG_FLOAT && float_order(left.real, right.real) == 0);
+           (left.tag == TAG_STRING && string_equal(left.string, right.string));
 }
 
 bool value_equal(Vm *vm, Value left, Value right)

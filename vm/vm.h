@@ -170,6 +170,10 @@ void vm_finish_deferred(Vm *vm);
  */
 bool vm_call(Vm *vm, Value object, const String *name, const Value *args, int count, Value *result);
 
+/* Calls a function in the running object, even a destructed one. nil if it has none of that name.
+ */
+Value vm_call_own(Vm *vm, const String *name, Value argument);
+
 /* The program that a live object or light-weight object runs. */
 const Program *vm_program_of(Vm *vm, Value object);
 

@@ -126,6 +126,27 @@ static bool join_suffixes(Compilation *c, Node *sum, Node *suffix)
     return true;
 }
 
+/* Makes an operand of + that allocates an array of a size known to be an int as cheap as on DGD. */
+static void cheapen_summand(Compilation *c, Node *operand)
+{
+    static const char twin_name[] = "allocate_summand";
+    if (operand->kind != NODE_KFUN || operand->spreads || operand->list.count != 1 ||
+        strncmp(operand->kfun->name, "allocate", strlen("allocate")) != 0 ||
+        !type_is(operand->list.first->type, TYPE_INT) || c->typechecking < 2) {
+        return;
+    }
+    const Kfun *twin = c->host.find_kfun(twin_name, strlen(twin_name));
+    if (twin != NULL) {
+        SourcePosition at = operand->position;
+        BaseType base = operand->kfun->result.base;
+        node_append(c, operand,
+                    base == TYPE_INT     ? node_int(c, at, 0)
+                    : base == TYPE_FLOAT ? node_float(c, at, 0.0)
+                                         : node_new(c, NODE_NIL, type_of(TYPE_NIL), at));
+        operand->kfun = twin;
+    }
+}
+
 Node *check_binary(Compilation *c, SourcePosition at, Operator operation, Node *left, Node *right)
 {
     left = check_value(c, left);
@@ -153,6 +174,10 @@ Node *check_binary(Compilation *c, SourcePosition at, Operator operation, Node *
         if (join_suffixes(c, left, right)) {
             return left;
         }
+    }
+    if (operation == OPERATOR_ADD) {
+        cheapen_summand(c, left);
+        cheapen_summand(c, right);
     }
     Node *node = operation >= OPERATOR_LESS
                      ? node_with(c, NODE_COMPARE, type_of(TYPE_INT), at, left, right, NULL)

@@ -1,5 +1,6 @@
 /* The type of a value, and making and measuring arrays and mappings. */
 #include "vm/array.h"
+#include "vm/cost.h"
 #include "vm/kfun.h"
 #include "vm/mapping.h"
 #include "vm/vm.h"
@@ -31,6 +32,21 @@ static Value allocate(Vm *vm, const char *name, int64_t size, Value element)
     }
     Handle *array = array_filled(vm, (size_t)size, element);
     vm_charge(vm, size);
+    return value_handle(array);
+}
+
+/* Stands for one of the three as an operand of +, where DGD charges nothing for the elements. */
+KFUN(allocate_summand, "mixed *allocate_summand(int size, mixed element)", "", .hidden = true)
+{
+    if (args[0].integer < 0) {
+        kfun_bad_argument(vm,
+                          args[1].tag == TAG_FLOAT ? "allocate_float"
+                          : args[1].tag == TAG_INT ? "allocate_int"
+                                                   : "allocate",
+                          1);
+    }
+    Handle *array = array_filled(vm, (size_t)args[0].integer, args[1]);
+    cost_elements(vm, array->size);
     return value_handle(array);
 }
 

@@ -12,6 +12,7 @@
 #include "kernel/task.h"
 #include "vm/array.h"
 #include "vm/convert.h"
+#include "vm/cost.h"
 #include "vm/kfun.h"
 #include "vm/mapping.h"
 
@@ -388,7 +389,7 @@ KFUN(restore_object, "int restore_object(string file)",
     if (!text) {
         return value_int(0);
     }
-    vm_charge(vm, 2 * (int64_t)FILE_TICKS);
+    cost_bytes(vm, length);
 
     Restorer *restorer = memory_alloc(sizeof *restorer);
     *restorer =

@@ -162,7 +162,7 @@ static Value object_field(Vm *vm, Value object, ObjectField field)
         return object.tag == TAG_LIGHT ? value_handle(array_alloc(vm, 0))
                                        : pending_list(task_of(vm), object.object);
     case O_INDEX:
-        return value_int(slot_of(program->master->id));
+        return value_int(lifecycle_number(program->master->id));
     case O_UNDEFINED:
         return list_undefined(vm, program);
     case O_SPECIAL:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent / "lib"
 DOES_NOT_COMPILE = "does not compile"
+STOPPED = "server stopped: "
 CONFIG = """
 directory = "{world}"; telnet_port = ([ ]); binary_port = ([ ]); users = 1; editors = 0;
 ed_tmpfile = "../ed"; swap_file = "../swap"; dump_file = "../snapshot"; dump_interval = 3600;
@@ -28,6 +29,10 @@ class BootFailure(Exception):
 class Result:
     lines: list[str]  # what is compared
     log: str  # everything, for people
+
+    @property
+    def stopped(self) -> bool:
+        return any(line.startswith(STOPPED) for line in self.lines)
 
 
 @dataclass(frozen=True)
@@ -74,5 +79,5 @@ class Server:
         logs[-1] += "\n" + after
         results = [Result(re.findall(r"^@ (.*)", log, re.MULTILINE), log) for log in logs]
         if fault or not end:
-            results[-1].lines.append(f"server stopped: {fault}")
+            results[-1].lines.append(STOPPED + fault)
         return results

@@ -28,7 +28,7 @@ WORDS = {
     "order": "< > <= >=",
     "equality": "== !=",
     "comparison": "< > <= >= == !=",
-    "operator": "+ - * & | ^ < > <= >= == != && ||",
+    "operator": "+ - * & | ^ < > <= >= == != &&",
     "dynamic": "+ + + - - * / % & | ^ << >> < > <= >= == !=",
     "update": "+= += += -= -= *= /= %= &= |= ^= <<= >>=",
     "set": "+ + - & | ^",
@@ -116,7 +116,7 @@ condition:
     1 ($mixed $equality $any)
     1 ($mixed $equality nil)
     2 ($test && $test)
-    2 ($test || $test)
+    2 ($unknown || $unknown)
     2 (! $test)
     1 ($object <- "right")
 test:
@@ -124,6 +124,19 @@ test:
     --
     3 $condition
     2 $any
+unknown:
+    1 $int_var
+    --
+    2 $int_place
+    1 $string_place
+    1 $float_var
+    2 opaque($any)
+    1 $array
+    1 $object
+    3 ($int_var $comparison $int)
+    1 ($int_var && $int_place)
+    1 (! $mixed)
+    1 ($unknown || $unknown)
 float:
     2 $real
     3 $float_var

@@ -79,11 +79,11 @@ INSTRUCTION(ADD)
         if (B.tag == TAG_INT) {
             return yield_int(at, B.bits + C.bits);
         }
-        if (B.tag == TAG_STRING) {
+        if (B.tag == TAG_STRING && B.string->length + C.string->length <= COST_FREE_BYTES) {
             return yield(at, value_string(string_append(locate(at), B.string, C.string->text,
                                                         C.string->length)));
         }
-        if (B.tag == TAG_ARRAY) {
+        if (B.tag == TAG_ARRAY && B.handle->size + C.handle->size <= COST_FREE_ELEMENTS) {
             return yield(at, value_handle(array_concat(locate(at), B.handle, C.handle)));
         }
     }

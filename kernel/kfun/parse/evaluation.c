@@ -154,10 +154,7 @@ static bool call_function(Evaluation *evaluation, const Visit *visit, const Stri
     if (visit->first.occurrence == NONE) {
         pieces_drop_arrays(pieces, visit->array_count);
     }
-    Value *argument = vm_push(vm, parts);
-    Value result;
-    vm_call(vm, vm_self(vm), function, argument, 1, &result);
-    vm_pop(vm, argument);
+    Value result = vm_call_own(vm, function, parts);
     if (result.tag != TAG_ARRAY) {
         return false;
     }

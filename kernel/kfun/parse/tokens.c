@@ -124,8 +124,7 @@ bool tokens_replace_unread(Tokens *tokens, const String *function)
     tokens->position = 0;
     catalog_free(&tokens->dead_ends);
 
-    Value result;
-    vm_call(vm, vm_self(vm), function, tokens->text, 1, &result);
+    Value result = vm_call_own(vm, function, *tokens->text);
     if (result.tag != TAG_STRING) {
         return false;
     }
