@@ -167,17 +167,6 @@ static void header_text(const Header *header, Buffer *text)
     buffer_printf(text, "%s", header->fixed);
 }
 
-bool headers_text(const char *name, Buffer *text)
-{
-    for (const Header *header = headers; header < headers + COUNT_OF(headers); header++) {
-        if (strcmp(header->name, name) == 0) {
-            header_text(header, text);
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool file_holds(const char *path, const Buffer *text)
 {
     size_t length = 0;

@@ -3,15 +3,13 @@
 #define KERNEL_HEADERS_H
 
 #include "config/config.h"
-#include "vm/memory.h"
+
+#include <stdbool.h>
 
 /*
  * Brings all of them up to date in the first of `include_dirs`. The working directory must be the
  * base directory, and the kfuns must be registered. Logs the cause of a failure.
  */
 bool headers_write(const Config *config);
-
-/* Appends the text of one, such as "type.h", without touching the disk. False for other names. */
-bool headers_text(const char *name, Buffer *text);
 
 #endif

@@ -1,23 +1,13 @@
-/*
- * Paths as text, and files confined to the base directory.
- *
- * The kernel does the confining: openat2(2) with RESOLVE_BENEATH refuses, in the same step as it
- * opens, any link that is absolute or climbs out, so no rename can slip between a check and a use.
- */
+/* Paths as text, and the way from each to the disk or the overlay. */
 #include "kernel/path.h"
+
+#include "kernel/overlay.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-
-enum {
-    FILE_MODE = 0664,
-    RACE_ATTEMPTS = 64, /* openat2 gives EAGAIN when any rename overlaps a ".." in a link */
-};
 
 /*
  * The parts are taken last first, so that a ".." cancels a part before that part takes any room:
@@ -70,84 +60,45 @@ const char *path_name(const char *path)
     return *name ? name : ".";
 }
 
-static int open_beneath(const char *path, int flags)
+static const FileSystem *system_of(const char *path)
 {
-    struct open_how how = {
-        .flags = (unsigned)(flags | O_CLOEXEC),
-        .mode = (flags & O_CREAT) ? FILE_MODE : 0,
-        .resolve = RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS,
-    };
-    const char *relative = path[0] && path[1] ? path + 1 : ".";
-    long file = -1;
-    for (int attempt = 0; attempt < RACE_ATTEMPTS; attempt++) {
-        file = syscall(SYS_openat2, AT_FDCWD, relative, &how, sizeof how);
-        if (file >= 0 || (errno != EAGAIN && errno != EINTR)) {
-            break;
-        }
-    }
-    return (int)file;
-}
-
-static void close_with_error(int file, int error)
-{
-    close(file);
-    errno = error;
+    return overlay_covers(path) ? &overlay : &disk;
 }
 
 int path_open(const char *path, int flags, struct stat *status)
 {
     struct stat unwanted;
-    if (!status) {
-        status = &unwanted;
-    }
-    int file = open_beneath(path, flags | O_NONBLOCK | O_NOCTTY);
-    if (file < 0) {
-        return -1;
-    }
-    if (fstat(file, status) != 0) {
-        close_with_error(file, errno);
-        return -1;
-    }
-    if (!S_ISREG(status->st_mode)) {
-        close_with_error(file, S_ISDIR(status->st_mode) ? EISDIR : ENXIO);
-        return -1;
-    }
-    return file;
-}
-
-static int open_parent(const char *path, int flags)
-{
-    char parent[PATH_SIZE];
-    size_t length = (size_t)(strrchr(path, '/') - path);
-    memcpy(parent, path, length);
-    parent[length] = '\0';
-    return open_beneath(parent, flags | O_DIRECTORY);
-}
-
-int path_open_parent(const char *path)
-{
-    return open_parent(path, O_PATH);
-}
-
-DIR *path_list_parent(const char *path)
-{
-    int file = open_parent(path, O_RDONLY);
-    DIR *directory = file < 0 ? NULL : fdopendir(file);
-    if (file >= 0 && !directory) {
-        close_with_error(file, errno);
-    }
-    return directory;
+    return system_of(path)->open(path, flags, status != NULL ? status : &unwanted);
 }
 
 bool path_stat(const char *path, struct stat *status)
 {
-    int file = open_beneath(path, O_PATH);
-    if (file < 0) {
-        return false;
-    }
-    bool described = fstat(file, status) == 0;
-    close_with_error(file, errno);
-    return described;
+    return system_of(path)->stat(path, status);
+}
+
+void path_list(const char *path, const PathVisitor *visitor)
+{
+    system_of(path)->list(path, visitor);
+}
+
+bool path_remove(const char *path)
+{
+    return system_of(path)->remove(path);
+}
+
+bool path_make_directory(const char *path)
+{
+    return system_of(path)->make_directory(path);
+}
+
+bool path_remove_directory(const char *path)
+{
+    return system_of(path)->remove_directory(path);
+}
+
+bool path_rename(const char *from, const char *to, bool may_replace)
+{
+    return system_of(overlay_covers(to) ? to : from)->rename(from, to, may_replace);
 }
 
 char *path_read(const char *path, size_t limit, size_t *length)
@@ -159,14 +110,17 @@ char *path_read(const char *path, size_t limit, size_t *length)
     }
     size_t size = (size_t)status.st_size;
     if (size > limit) {
-        close_with_error(file, EFBIG);
+        close(file);
+        errno = EFBIG;
         return NULL;
     }
     char *bytes = malloc(size + 1);
     ssize_t count = bytes ? path_read_at(file, bytes, size, 0) : -1;
-    close_with_error(file, errno);
+    int error = errno;
+    close(file);
     if (count < 0) {
         free(bytes);
+        errno = error;
         return NULL;
     }
     bytes[count] = '\0';

@@ -12,7 +12,6 @@
 #ifndef KERNEL_PATH_H
 #define KERNEL_PATH_H
 
-#include <dirent.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/stat.h>
@@ -42,11 +41,20 @@ const char *path_name(const char *path);
  */
 int path_open(const char *path, int flags, struct stat *status);
 
-/* Opens the directory that holds `path`, for use with path_name() in calls like mkdirat(2). */
-int path_open_parent(const char *path);
+typedef struct PathVisitor {
+    bool (*wants)(void *data, const char *name);
+    void (*take)(void *data, const char *name, const struct stat *status);
+    void *data;
+} PathVisitor;
 
-/* The same for readdir(3), or NULL. */
-DIR *path_list_parent(const char *path);
+/* Offers the visitor each entry of the directory that holds `path`, in no order. */
+void path_list(const char *path, const PathVisitor *visitor);
+
+/* Each is false if it fails. A symbolic link is removed or renamed itself. */
+bool path_remove(const char *path);
+bool path_make_directory(const char *path);
+bool path_remove_directory(const char *path);
+bool path_rename(const char *from, const char *to, bool may_replace);
 
 /* Describes a file of any kind, following links that stay inside. */
 bool path_stat(const char *path, struct stat *status);

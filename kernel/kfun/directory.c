@@ -9,10 +9,6 @@
 #include "vm/array.h"
 #include "vm/kfun.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <stdio.h>
-
 enum {
     ENTRY_TICKS = 5,
     DIRECTORY_SIZE = -2,
@@ -87,6 +83,7 @@ typedef struct Entry {
 } Entry;
 
 typedef struct Listing {
+    const char *pattern;
     VECTOR(Entry) entries;
     Arena names;
 } Listing;
@@ -99,8 +96,9 @@ static void free_listing(void *data)
     free(listing);
 }
 
-static void add_entry(Listing *listing, const char *name, const struct stat *status)
+static void add_entry(void *data, const char *name, const struct stat *status)
 {
+    Listing *listing = data;
     *VECTOR_ADD(listing->entries) = (Entry){
         .name = arena_text(&listing->names, name, strlen(name)),
         .size = S_ISDIR(status->st_mode) ? DIRECTORY_SIZE : status->st_size,
@@ -108,36 +106,9 @@ static void add_entry(Listing *listing, const char *name, const struct stat *sta
     };
 }
 
-/* Describes the entry `name` beside `path`. A link stands for its target, if that is inside. */
-static bool describe(DIR *directory, const char *path, const char *name, struct stat *status)
+static bool is_wanted(void *listing, const char *name)
 {
-    if (fstatat(dirfd(directory), name, status, AT_SYMLINK_NOFOLLOW) != 0) {
-        return false;
-    }
-    if (!S_ISLNK(status->st_mode)) {
-        return true;
-    }
-    char link[PATH_SIZE];
-    int length = snprintf(link, sizeof link, "%.*s%s", (int)(path_name(path) - path), path, name);
-    return length < PATH_SIZE && path_stat(link, status);
-}
-
-static void add_matches(Listing *listing, const char *path)
-{
-    DIR *directory = path_list_parent(path);
-    if (!directory) {
-        return;
-    }
-    const char *pattern = path_name(path);
-    for (const struct dirent *entry; (entry = readdir(directory));) {
-        const char *name = entry->d_name;
-        struct stat status;
-        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && matches(pattern, name) &&
-            describe(directory, path, name, &status)) {
-            add_entry(listing, name, &status);
-        }
-    }
-    closedir(directory);
+    return matches(((const Listing *)listing)->pattern, name);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -176,7 +147,8 @@ KFUN(get_dir, "mixed **get_dir(string pattern)",
     vm_defer(vm, free_listing, listing);
     struct stat status;
     if (strpbrk(path_name(path), "*?[\\")) {
-        add_matches(listing, path);
+        listing->pattern = path_name(path);
+        path_list(path, &(PathVisitor){is_wanted, add_entry, listing});
     } else if (path_stat(path, &status)) {
         add_entry(listing, path_name(path), &status);
     }

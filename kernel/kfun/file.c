@@ -11,12 +11,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum {
     BYTE_TICKS = 2,
-    DIRECTORY_MODE = 0775,
 };
 
 void file_path_argument(Vm *vm, const char *kfun, const Value *args, int number,
@@ -129,33 +127,12 @@ KFUN(write_file, "int write_file(string file, string text, varargs int offset)",
 
 /* Has `change` make or remove the directory entry that the kfun's one argument names. */
 static Value change_entry(Vm *vm, const char *kfun, const Value *args,
-                          int (*change)(int directory, const char *name))
+                          bool (*change)(const char *path))
 {
     char path[PATH_SIZE];
     file_path_argument(vm, kfun, args, 1, path);
     begin_change(vm, kfun);
-    int directory = path_open_parent(path);
-    if (directory < 0) {
-        return value_int(0);
-    }
-    bool changed = change(directory, path_name(path)) == 0;
-    close(directory);
-    return value_int(changed);
-}
-
-static int remove_file_at(int directory, const char *name)
-{
-    return unlinkat(directory, name, 0);
-}
-
-static int make_directory_at(int directory, const char *name)
-{
-    return mkdirat(directory, name, DIRECTORY_MODE);
-}
-
-static int remove_directory_at(int directory, const char *name)
-{
-    return unlinkat(directory, name, AT_REMOVEDIR);
+    return value_int(change(path));
 }
 
 KFUN(remove_file, "int remove_file(string file)",
@@ -164,7 +141,7 @@ KFUN(remove_file, "int remove_file(string file)",
      "    remove_file(\"/doomed\") => 1\n"
      "    remove_file(\"/doomed\") => 0\n")
 {
-    return change_entry(vm, "remove_file", args, remove_file_at);
+    return change_entry(vm, "remove_file", args, path_remove);
 }
 
 KFUN(make_dir, "int make_dir(string directory)",
@@ -172,7 +149,7 @@ KFUN(make_dir, "int make_dir(string directory)",
      "    make_dir(\"/rooms\") => 1\n"
      "    make_dir(\"/rooms/north/cave\") => 0\n")
 {
-    return change_entry(vm, "make_dir", args, make_directory_at);
+    return change_entry(vm, "make_dir", args, path_make_directory);
 }
 
 KFUN(remove_dir, "int remove_dir(string directory)",
@@ -181,15 +158,7 @@ KFUN(remove_dir, "int remove_dir(string directory)",
      "    remove_dir(\"/vacant\") => 1\n"
      "    remove_dir(\"/vacant\") => 0\n")
 {
-    return change_entry(vm, "remove_dir", args, remove_directory_at);
-}
-
-/* No other task changes files meanwhile, so the name that is seen to be free stays free. */
-static bool move_to_free_name(int source, const char *from, int target, const char *to)
-{
-    struct stat status;
-    return fstatat(target, to, &status, AT_SYMLINK_NOFOLLOW) != 0 && errno == ENOENT &&
-           renameat(source, from, target, to) == 0;
+    return change_entry(vm, "remove_dir", args, path_remove_directory);
 }
 
 KFUN(rename_file, "int rename_file(string from, string to)",
@@ -203,17 +172,5 @@ KFUN(rename_file, "int rename_file(string from, string to)",
     file_path_argument(vm, "rename_file", args, 1, from);
     file_path_argument(vm, "rename_file", args, 2, to);
     begin_change(vm, "rename_file");
-
-    int source = path_open_parent(from);
-    if (source < 0) {
-        return value_int(0);
-    }
-    bool moved = false;
-    int target = path_open_parent(to);
-    if (target >= 0) {
-        moved = move_to_free_name(source, path_name(from), target, path_name(to));
-        close(target);
-    }
-    close(source);
-    return value_int(moved);
+    return value_int(path_rename(from, to, false));
 }

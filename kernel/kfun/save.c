@@ -245,16 +245,9 @@ static void replace_file(Vm *vm, const char *path, const Buffer *text)
     if (close(file) != 0 && fault == 0) {
         fault = errno;
     }
-
-    int folder = path_open_parent(path);
-    bool renamed = false;
-    if (folder >= 0) {
-        renamed =
-            fault == 0 && renameat(folder, path_name(temporary), folder, path_name(path)) == 0;
-        if (!renamed) {
-            unlinkat(folder, path_name(temporary), 0);
-        }
-        close(folder);
+    bool renamed = fault == 0 && path_rename(temporary, path, true);
+    if (!renamed) {
+        path_remove(temporary);
     }
     if (fault != 0) {
         vm_error(vm, "Cannot write to temporary save file \"%s\": %s", temporary, strerror(fault));
