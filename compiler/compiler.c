@@ -13,6 +13,11 @@ Compilation *compilation_create(const CompileHost *host)
     return c;
 }
 
+SourcePosition compilation_position(const Compilation *compilation)
+{
+    return preprocessor_position(compilation->preprocessor);
+}
+
 void compilation_free(Compilation *c)
 {
     if (c == NULL) {

@@ -48,6 +48,9 @@ void compilation_free(Compilation *compilation);
 Program *compilation_run(Compilation *compilation, const char *name, const char *file,
                          SourceText text);
 
+/* How far the source had been read when a hook was called. It lasts until compilation_free(). */
+SourcePosition compilation_position(const Compilation *compilation);
+
 /*
  * Makes a program again from its `recipe` and its `inherits`, with no hook and no file. Any thread
  * may call it. NULL, with the cause in `fault`, if the recipe is damaged.

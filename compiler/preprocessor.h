@@ -44,6 +44,9 @@ void preprocessor_open_recording(Preprocessor *preprocessor, const char *file, S
 /* The next token. After the last one, or a fatal error, it is TOKEN_END every time. */
 Token preprocessor_next(Preprocessor *preprocessor);
 
+/* Where the last token or directive stands. Its file is NULL if no input is open. */
+SourcePosition preprocessor_position(const Preprocessor *preprocessor);
+
 /* The Pragma bits that the source has set so far. */
 unsigned preprocessor_pragmas(const Preprocessor *preprocessor);
 

@@ -8,6 +8,7 @@
 #include "kernel/driver.h"
 #include "kernel/lifecycle.h"
 #include "kernel/master.h"
+#include "kernel/supervisor.h"
 #include "vm/array.h"
 
 enum {
@@ -22,6 +23,9 @@ static void close_context(void *data)
     if (context->outer == NULL) {
         vm_hold(&context->task->vm, string_interned_size() - context->interned_before);
     }
+    if (supervisor != NULL && supervisor->compile_ends != NULL) {
+        supervisor->compile_ends(context);
+    }
     if (context->compilation != NULL) {
         compilation_free(context->compilation);
     }
@@ -29,6 +33,12 @@ static void close_context(void *data)
     program_free(context->program);
     VECTOR_FREE(context->source);
     free(context);
+}
+
+static bool stands_alone(const char *name)
+{
+    return strcmp(name, driver_name->text) == 0 || strcmp(name, auto_name->text) == 0 ||
+           (supervisor != NULL && strcmp(name, supervisor->bare_program) == 0);
 }
 
 /* Until vm_finish_deferred(). */
@@ -39,7 +49,8 @@ static CompileContext *open_context(Task *task, const char *name, const char *su
     context->outer = task->compiling;
     context->interned_before = string_interned_size();
     context->asks_driver =
-        strcmp(name, driver_name->text) != 0 && strcmp(name, auto_name->text) != 0;
+        !stands_alone(name) &&
+        (supervisor == NULL || strcmp(name, supervisor->unannounced_program) != 0);
     snprintf(context->name, sizeof context->name, "%s", name);
     snprintf(context->file, sizeof context->file, "%s%s", name, suffix);
     task->compiling = context;
@@ -118,7 +129,7 @@ static Value compile(Task *task, const char *name, const Value *strings, int cou
 // NOLINTNEXTLINE(misc-no-recursion): the auto object needs no auto object
 static Program *auto_program_for(const CompileContext *context)
 {
-    if (!context->asks_driver) {
+    if (stands_alone(context->name)) {
         return NULL;
     }
     if (master_find(auto_name) == NULL) {
@@ -157,13 +168,16 @@ static Value compile(Task *task, const char *name, const Value *strings, int cou
     Vm *vm = &task->vm;
     const char *suffix = count == 0 ? ".c" : "";
     task_make_solo(vm);
+    bool is_trial = supervisor != NULL && supervisor->compile_begins != NULL &&
+                    supervisor->compile_begins(vm, name);
     find_recompilable(task, name);
     CompileContext *context = open_context(task, name, suffix);
+    context->is_trial = is_trial;
     bool found = load_source(context, strings, count);
     if (found) {
         run_compiler(context);
     }
-    if (context->program == NULL) {
+    if (context->program == NULL || is_trial) {
         vm_finish_deferred(vm);
         vm_error(vm, "%s compile \"%s%s\"", found ? "Failed to" : "Could not", name, suffix);
     }

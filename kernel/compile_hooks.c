@@ -7,6 +7,7 @@
 #include "kernel/lifecycle.h"
 #include "kernel/master.h"
 #include "kernel/server.h"
+#include "kernel/supervisor.h"
 #include "vm/array.h"
 
 #include <errno.h>
@@ -84,6 +85,10 @@ static void report(void *data, SourcePosition position, const char *message)
         return;
     }
     context->has_errors = true;
+    if (supervisor != NULL) {
+        supervisor->compile_error(position, message);
+        return;
+    }
     if (driver_exists()) {
         Value args[] = {text_value(vm, position.file), value_int(position.line),
                         text_value(vm, message)};

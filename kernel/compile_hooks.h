@@ -13,12 +13,13 @@ typedef struct CompileContext {
     struct CompileContext *outer;
     char name[PATH_SIZE];
     char file[PATH_SIZE + 2];
-    bool asks_driver; /* it is neither the driver object nor the auto object */
+    bool asks_driver; /* false for the driver object and the auto object */
     bool may_nest;    /* inherit_program() is running */
     bool has_nested;  /* that call has tried to compile something */
     bool has_errors;
     bool restarts;          /* this round is being given up, in silence */
     size_t interned_before; /* even a compilation that fails leaves names behind */
+    bool is_trial;          /* see kernel/supervisor.h */
     Buffer source;
     Compilation *compilation;
     Preprocessor *preprocessor;

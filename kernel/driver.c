@@ -5,10 +5,12 @@
 #include "kernel/master.h"
 #include "kernel/path.h"
 #include "kernel/server.h"
+#include "kernel/supervisor.h"
 #include "vm/host.h"
 
 const String *driver_name;
 const String *auto_name;
+const Supervisor *supervisor;
 
 /* Set by the solo task that first compiles it. Until then an error cannot be reported to it. */
 static bool has_existed;
@@ -110,6 +112,9 @@ static void log_error(void *text)
 void host_uncaught(Vm *vm, const String *message)
 {
     static const EffectKind kind = {.commit = log_error};
+    if (supervisor != NULL) {
+        supervisor->uncaught(vm, message);
+    }
     if (!task_of(vm)->was_reported) {
         memcpy(task_effect(vm, &kind, (size_t)message->length + 1), message->text, message->length);
     }

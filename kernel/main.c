@@ -2,6 +2,7 @@
 #include "kernel/kfun/manual.h"
 #include "kernel/kfun/registry.h"
 #include "kernel/server.h"
+#include "kernel/workbench/workbench.h"
 #include "kernel/world_init.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -26,6 +27,10 @@ int main(int argc, char *argv[])
     switch (line.mode) {
     case COMMAND_SERVE:
         return serve(&line);
+    case COMMAND_RUN:
+        return workbench_run(&line);
+    case COMMAND_CHECK:
+        return workbench_check(&line);
     case COMMAND_INIT:
         return world_init(line.file) ? EXIT_SUCCESS : CONFIG_EXIT_STATUS;
     case COMMAND_KFUNS:

@@ -11,6 +11,7 @@
 #include "kernel/insight/profile.h"
 #include "kernel/lifecycle.h"
 #include "kernel/monitor.h"
+#include "kernel/supervisor.h"
 #include "net/loop.h"
 
 #include <errno.h>
@@ -59,7 +60,11 @@ static void run_boot(Vm *vm, Event *event)
     (void)event;
     task_make_solo(vm);
     task_effect(vm, &kind, 0);
-    driver_call(vm, INTERNED("initialize"), NULL, 0);
+    if (supervisor != NULL) {
+        supervisor->boot(vm);
+    } else {
+        driver_call(vm, INTERNED("initialize"), NULL, 0);
+    }
     has_booted = true;
 }
 
@@ -139,8 +144,10 @@ int server_run(const Config *config, const CommandLine *line)
     if (!headers_write(config) || !connections_open(NULL)) {
         return CONFIG_EXIT_STATUS;
     }
-    loop_on_signal(SIGTERM, on_signal);
-    loop_on_signal(SIGINT, on_signal);
+    if (supervisor == NULL) {
+        loop_on_signal(SIGTERM, on_signal);
+        loop_on_signal(SIGINT, on_signal);
+    }
     event_post(SYSTEM_OBJECT, &boot);
     monitor_start(config->executor_parking != 0);
     executors_start();

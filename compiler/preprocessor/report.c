@@ -26,6 +26,11 @@ void source_report(Preprocessor *preprocessor, SourcePosition position, bool fat
                               buffer_text(&preprocessor->message));
 }
 
+SourcePosition preprocessor_position(const Preprocessor *preprocessor)
+{
+    return preprocessor->input != NULL ? input_position(preprocessor) : (SourcePosition){0};
+}
+
 const char *source_describe(Preprocessor *preprocessor, const Lexeme *lexeme)
 {
     if (lexeme->kind == TOKEN_END) {
