@@ -76,7 +76,7 @@ int:
     1 hash_crc16($string)
     1 sscanf($string, $format, $mixed_var, $mixed_var)
     1 sscanf($string, "%s%d", $string_var, $int_place)
-    1 (light < $int)
+    1 ((int) opaque(light < $int))
     1 count($any, $list...)
     4 $int_call
 int_place:
@@ -85,7 +85,7 @@ int_place:
     5 $int_var
     3 $ints_var[$index]
     1 $grid_var[$small][$index]
-    1 $ints_var[$digit * sizeof(the_ints) / 10]
+    1 $ints_var[($digit + 1) * sizeof(the_ints) / 10]
     1 $string_var[$index]
     1 $strings_var[$small][$small]
 index:
@@ -100,6 +100,10 @@ range:
     1 ..
     --
     2 $index ..
+    5 $closed_range
+closed_range:
+    1 .. 0
+    --
     2 .. $index
     2 $small .. $index
     1 1 .. 0
@@ -170,8 +174,9 @@ string:
     1 ($string + opaque($key))
     1 ((string) $int)
     1 ((string) $float)
-    3 $string_var[$range]
-    1 ($string + $string_var)[$range]
+    2 $string_var[$closed_range]
+    1 ($string_var + "z")[$range]
+    1 ($string + $string_var)[$closed_range]
     2 $string_place
     1 ($string_place = $string)
     1 ($string_place += $string)
@@ -311,7 +316,7 @@ any:
     4 $mixed
     1 $object
     1 opaque(nil)
-    1 ($mixed $dynamic $mixed)
+    1 opaque($mixed $dynamic $mixed)
     1 ($mixed_place = $any)
     1 ($condition ? $mixed : $any)
     1 catch($effect)

@@ -79,6 +79,22 @@ static void compile_error(string file, int line, string message)
     }
 }
 
+/* DGD turns comparisons round, and checks the operands of a chain of + in an order of its own. */
+private string blur(string error)
+{
+    string name;
+
+    if (sscanf(error, "Bad argument %*d for kfun %s", name) == 2) {
+        switch (name) {
+        case "+":
+            return "Bad argument for kfun +";
+        case "<": case "<=": case ">": case ">=":
+            return error[.. strlen(error) - strlen(name) - 1] + "<=>";
+        }
+    }
+    return error;
+}
+
 static string runtime_error(string error, int caught, int ticks)
 {
     mixed *frame;
@@ -86,6 +102,7 @@ static string runtime_error(string error, int caught, int ticks)
 
     frame = call_trace()[sizeof(call_trace()) - 2];
     place = frame[TRACE_FUNCTION] + ":" + frame[TRACE_LINE];
+    error = blur(error);
     if (!reported) {
         print("error in " + place + ": " + error);
     }
