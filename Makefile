@@ -24,7 +24,7 @@ WERROR ?= $(if $(filter release,$(VARIANT)),,-Werror)
 
 # Nothing names mimalloc: it replaces malloc by being linked.
 LIBS_release := -Wl,--push-state,--no-as-needed -lmimalloc -Wl,--pop-state
-LIBS := $(LIBS_$(VARIANT)) -luv -ltelnet -lcrypto -lcrypt -lz -lsqlite3 -lm $(LDLIBS)
+LIBS := $(LIBS_$(VARIANT)) -luv -ltelnet -lcrypto -lcrypt -lz -lsqlite3 -lxxhash -lm $(LDLIBS)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -I$(OUT) $(CPPFLAGS)
 FLAGS := -Wall -Wextra $(WERROR) -pthread $(FLAGS_$(VARIANT)) $(CFLAGS)
 

@@ -3,7 +3,7 @@
 #include "kernel/insight/conflicts.h"
 #include "kernel/master.h"
 #include "kernel/special.h"
-#include "kernel/transaction.h"
+#include "kernel/store/swap.h"
 #include "vm/object.h"
 
 Resource resource_files;
@@ -248,6 +248,8 @@ Value *host_write(Vm *vm, ObjectId object, const Value **replaced)
     if (claim->draft == NULL) {
         const Program *program = program_in(claim->slot);
         const Body *old = PEEK(claim->object->variables);
+        old = LIKELY(old != NULL) ? old : swap_in(task_of(vm), object);
+        swap_note_use(claim->object);
         if (LIKELY(variables_layout(old->items + 1) == program->layout)) {
             claim->draft = body_alloc_flat(vm->pool, old->size);
             values_copy(claim->draft->items, old->items, old->size);
@@ -279,6 +281,8 @@ const Value *host_read(Vm *vm, ObjectId object)
     if (UNLIKELY(host_is_gone(object))) {
         task_conflict(task, slot);
     }
+    body = LIKELY(body != NULL) ? body : swap_in(task, object);
+    swap_note_use(&objects[slot]);
     if (UNLIKELY(variables_layout(body->items + 1) != programs[master]->layout)) {
         const Value *replaced;
         return host_write(vm, object, &replaced);

@@ -69,6 +69,23 @@ typedef struct CalloutCall {
     Value room[INLINE_ARGUMENTS];
 } CalloutCall;
 
+/* Makes it an inline callout of that call, or returns false if the call does not fit in one. */
+ALWAYS_INLINE bool callout_pack(Callout *callout, const String *function, const Value *args,
+                                uint32_t count)
+{
+    bool fits = count <= INLINE_ARGUMENTS && function->space == SPACE_INTERNED;
+    callout->function = function;
+    callout->kind = CALLOUT_INLINE;
+    callout->inline_count = (uint8_t)count;
+    for (uint32_t i = 0; fits && i < count; i++) {
+        callout->tags[i] = (uint8_t)args[i].tag;
+        callout->bits[i] = args[i].bits;
+        fits = args[i].tag == TAG_STRING ? args[i].string->space == SPACE_INTERNED
+                                         : !value_is_handle(args[i]);
+    }
+    return fits;
+}
+
 /* `staged` is the task's `arguments`; only a staged callout needs it. */
 void callout_decode(const Callout *callout, const Value *staged, CalloutCall *call);
 

@@ -2,7 +2,7 @@
 #include "kernel/console.h"
 #include "kernel/outbox.h"
 #include "kernel/pending.h"
-#include "kernel/timers.h"
+#include "kernel/store/changes.h"
 #include "vm/object.h"
 
 static bool has_ended(const Claim *claim)
@@ -15,11 +15,6 @@ Heap *host_change_heap(Vm *vm, uint32_t slot)
     Claim *claim = task_find_claim(task_of(vm), slot);
     claim->changed = true;
     return has_ended(claim) ? NULL : &claim->fresh;
-}
-
-void host_replacing(Vm *vm, uint32_t slot, const void *place, void *old)
-{
-    (void)vm, (void)slot, (void)place, (void)old;
 }
 
 /* Nothing else reads a draft of variables any more, so it is made fit for keeping in place. */
@@ -81,12 +76,21 @@ static COLD void unmark(const Task *task)
     }
 }
 
+static void note_changes(const Task *task)
+{
+    VECTOR_EACH (claim, task->claims) {
+        uint32_t changes = claim->changed * CHANGED_DATA | claim->life_changed * CHANGED_LIFE;
+        if (UNLIKELY(changes_matter(claim->object, changes))) {
+            changes_note(claim->slot, changes);
+        }
+    }
+}
+
 static void publish_data(Task *task, Claim *claim)
 {
     Object *object = claim->object;
     if (claim->draft != NULL) {
         Body *old = PEEK(object->variables);
-        host_replacing(&task->vm, claim->slot, &object->variables, old);
         atomic_store_explicit(&object->variables, claim->draft, memory_order_release);
         if (old != NULL) {
             pool_retire(task->vm.pool, old, body_flat_size(old->size));
@@ -121,7 +125,6 @@ static NEVER_INLINE void bury(Task *task, const Claim *claim)
     Object *object = claim->object;
     Body *variables = PEEK(object->variables);
     timers_cancel_all(task, claim->slot);
-    host_replacing(&task->vm, claim->slot, &object->variables, variables);
     atomic_store_explicit(&object->variables, NULL, memory_order_release);
     body_retire(task->vm.pool, variables);
     heap_retire(task->vm.pool, &object->heap);
@@ -136,8 +139,10 @@ static NEVER_INLINE void bury(Task *task, const Claim *claim)
 static NEVER_INLINE void collect(Task *task, Object *object)
 {
     const Body *variables = PEEK(object->variables);
-    size_t roots = variables->size;
-    heap_mark(&task->vm, variables->items, variables->size);
+    size_t roots = variables != NULL ? variables->size : 0;
+    if (variables != NULL) {
+        heap_mark(&task->vm, variables->items, roots);
+    }
     for (const Parcel *parcel = object->parcels; parcel != NULL; parcel = parcel->next) {
         heap_mark(&task->vm, parcel->values, parcel->count);
         roots += parcel->count + 1;
@@ -195,6 +200,7 @@ void task_commit(Task *task)
     if (UNLIKELY(stale != NULL || (delivers && !pending_watches_hold(task, true)))) {
         fail(task, delivers ? &delivery : NULL, stale != NULL ? read_slot(stale) : 0);
     }
+    note_changes(task);
     if (task->vm.drafts.count != 0) {
         drafts_publish(&task->vm);
     }

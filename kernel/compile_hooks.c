@@ -197,6 +197,7 @@ static bool trust_rlimits(void *data)
 
 CompileHost compile_host(CompileContext *context)
 {
+    static const PredefinedMacro macros[] = {{"__HYDRA__", "1"}};
     return (CompileHost){
         .source = {.context = context,
                    .read_file = read_file,
@@ -204,7 +205,9 @@ CompileHost compile_host(CompileContext *context)
                    .report = report},
         .settings = {.standard_include = server_config->include_file,
                      .include_dirs = (const char *const *)server_config->include_dirs.items,
-                     .include_dir_count = server_config->include_dirs.count},
+                     .include_dir_count = server_config->include_dirs.count,
+                     .macros = macros,
+                     .macro_count = COUNT_OF(macros)},
         .find_kfun = kfun_find,
         .inherit = inherit,
         .object_type = object_type,

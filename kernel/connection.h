@@ -37,6 +37,9 @@ void connections_each(void (*visit)(ObjectId object, void *data), void *data);
 /* After a resume: posts close(0) to an object that had a connection at the checkpoint. */
 void connection_post_lost(ObjectId object);
 
+/* While no task runs: calls `visit` for each of those that has yet to hear of it. */
+void connections_each_lost(void (*visit)(ObjectId object, void *data), void *data);
+
 /* status()[ST_NUSERS]. */
 uint32_t connections_count(void);
 

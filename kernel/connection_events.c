@@ -16,6 +16,8 @@
 #include "net/telnet.h"
 #include "vm/string.h"
 
+#include <sys/queue.h>
+
 /* The data of this file's effects. */
 typedef struct Reference {
     Connection *connection;
@@ -270,7 +272,19 @@ void connection_destruct(Vm *vm, ObjectId object)
 typedef struct LostConnection {
     Event event;
     ObjectId object;
+    LIST_ENTRY(LostConnection) link;
 } LostConnection;
+
+static pthread_mutex_t lost_lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, LostConnection) untold;
+
+void connections_each_lost(void (*visit)(ObjectId object, void *data), void *data)
+{
+    for (const LostConnection *lost = LIST_FIRST(&untold); lost != NULL;
+         lost = LIST_NEXT(lost, link)) {
+        visit(lost->object, data);
+    }
+}
 
 static void run_lost(Vm *vm, Event *event)
 {
@@ -280,12 +294,18 @@ static void run_lost(Vm *vm, Event *event)
 static void finish_lost(Event *event, bool ran)
 {
     (void)ran;
+    pthread_mutex_lock(&lost_lock);
+    LIST_REMOVE((LostConnection *)event, link);
+    pthread_mutex_unlock(&lost_lock);
     free(event);
 }
 
 void connection_post_lost(ObjectId object)
 {
     LostConnection *lost = memory_alloc(sizeof *lost);
-    *lost = (LostConnection){{run_lost, finish_lost}, object};
+    *lost = (LostConnection){.event = {run_lost, finish_lost}, .object = object};
+    pthread_mutex_lock(&lost_lock);
+    LIST_INSERT_HEAD(&untold, lost, link);
+    pthread_mutex_unlock(&lost_lock);
     event_post(object, &lost->event);
 }

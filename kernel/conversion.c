@@ -42,6 +42,7 @@ Conversion *conversion_plan(const Program *old, const Program *program)
 {
     Conversion *plan =
         memory_alloc(sizeof *plan + program->total_variables * sizeof plan->variables[0]);
+    plan->old_count = old->total_variables;
     plan->count = program->total_variables;
     for (const Part *part = program->parts; part != program->parts + program->part_count; part++) {
         const Part *old_part = find_part(old, part->program);

@@ -26,6 +26,7 @@ void driver_init(void)
 {
     driver_name = intern_path(server_config->driver_object);
     auto_name = intern_path(server_config->auto_object);
+    has_existed = driver_exists();
 }
 
 bool driver_exists(void)

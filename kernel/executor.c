@@ -13,7 +13,9 @@
 #include "kernel/insight/profile.h"
 #include "kernel/outbox.h"
 #include "kernel/pending.h"
+#include "kernel/requests.h"
 #include "kernel/server.h"
+#include "kernel/store/swapper.h"
 #include "kernel/token.h"
 #include "vm/call.h"
 #include "vm/machine.h"
@@ -58,6 +60,10 @@ static NEVER_INLINE void check_in(Executor *executor)
     }
     credits_trim(&executor->task);
     POKE(executor->counts.ticks, vm->ticks_used);
+    if (server_config->memory_limit != 0) {
+        executor->until_check_in = 1;
+        swapper_keep_limit(executor);
+    }
 }
 
 static uint64_t *skip_word(Executor *executor, ObjectId target, uint64_t *bit)
@@ -76,6 +82,7 @@ static bool is_skipped(Executor *executor, ObjectId target)
 static NEVER_INLINE void drop_privileges(Task *task)
 {
     if (task->mode == MODE_SOLO) {
+        requests_carry_out();
         gate_reopen();
     }
     if (token_is_held(task)) {
@@ -406,7 +413,7 @@ void executors_create(void)
         Executor *executor = memory_reserve(sizeof *executor);
         task_init(&executor->task, i + 1);
         executor->queue = &queues[i];
-        executor->until_check_in = CHECK_IN_INTERVAL;
+        executor->until_check_in = 1;
     }
 }
 

@@ -2,6 +2,8 @@
 #include "kernel/kfun/manual.h"
 #include "kernel/kfun/registry.h"
 #include "kernel/server.h"
+#include "kernel/store/files.h"
+#include "kernel/store/origin.h"
 #include "kernel/workbench/workbench.h"
 #include "kernel/world_init.h"
 
@@ -20,6 +22,19 @@ static int serve(const CommandLine *line)
     return config != NULL ? server_run(config, line) : CONFIG_EXIT_STATUS;
 }
 
+static int verify(const char *file)
+{
+    char *path = files_name(file, "");
+    bool sound = origin_verify(path);
+    if (sound) {
+        printf("%s is sound\n", file);
+    } else {
+        server_log("%s", fault_text());
+    }
+    free(path);
+    return sound ? EXIT_SUCCESS : CONFIG_EXIT_STATUS;
+}
+
 int main(int argc, char *argv[])
 {
     CommandLine line = command_line_parse(argc, argv, stdout, stderr);
@@ -31,6 +46,8 @@ int main(int argc, char *argv[])
         return workbench_run(&line);
     case COMMAND_CHECK:
         return workbench_check(&line);
+    case COMMAND_VERIFY:
+        return verify(line.file);
     case COMMAND_INIT:
         return world_init(line.file) ? EXIT_SUCCESS : CONFIG_EXIT_STATUS;
     case COMMAND_KFUNS:

@@ -3,6 +3,7 @@
 
 #include "kernel/driver.h"
 #include "kernel/lifecycle.h"
+#include "kernel/store/changes.h"
 #include "vm/scope.h"
 
 #include <time.h>
@@ -49,6 +50,7 @@ static void note(Task *task, const EffectKind *kind, Master *master)
 {
     *(MasterChange *)task_effect(&task->vm, kind, sizeof(MasterChange)) =
         (MasterChange){task, master};
+    changes_note_program(slot_of(master->id));
 }
 
 static void count_heir(const Program *program, int change)
@@ -75,13 +77,12 @@ static void retire_program(Task *task, Program *program)
     pool_retire_with(task->vm.pool, free_program, program, program->arena.size);
 }
 
-static void free_master(void *data)
+void master_free(void *master)
 {
-    Master *master = data;
-    VECTOR_EACH (conversion, master->conversions) {
+    VECTOR_EACH (conversion, ((Master *)master)->conversions) {
         free(*conversion);
     }
-    VECTOR_FREE(master->conversions);
+    VECTOR_FREE(((Master *)master)->conversions);
     free(master);
 }
 
@@ -89,7 +90,7 @@ static void retire_master(Task *task, Master *master)
 {
     retire_program(task, master_program(master));
     programs[slot_of(master->id)] = NULL;
-    pool_retire_with(task->vm.pool, free_master, master, sizeof *master);
+    pool_retire_with(task->vm.pool, master_free, master, sizeof *master);
 }
 
 static void undo_create(void *data)
@@ -112,6 +113,17 @@ Master *master_create(Task *task, uint32_t slot, Program *program)
     count_heir(program, 1);
     note(task, &kind, master);
     return master;
+}
+
+void master_restore(Master *master, Program *program)
+{
+    program->master = master;
+    program->layout = (uint32_t)master->conversions.count;
+    programs[slot_of(master->id)] = program;
+    count_heir(program, 1);
+    if (!master->destructed) {
+        master_name(master);
+    }
 }
 
 static bool has_clones(const Master *master)

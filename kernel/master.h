@@ -13,7 +13,7 @@
 
 /* How the variables of one version of a program become those of the next. */
 typedef struct Conversion {
-    uint32_t count;
+    uint32_t old_count, count; /* of the variables */
     struct ConvertedVariable {
         uint32_t from; /* its index before, or NOT_KEPT */
         Value initial;
@@ -44,6 +44,12 @@ Master *master_find(const String *name);
 /* Enters or removes its name. */
 void master_name(Master *master);
 void master_unname(Master *master);
+
+/* Before any task: enters a master that has been read from a file, after its program's parts. */
+void master_restore(Master *master, Program *program);
+
+/* Frees a Master, but not its program. */
+void master_free(void *master);
 
 /* The rest is for solo tasks. A program that is handed over belongs to the kernel from then on. */
 

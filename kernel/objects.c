@@ -37,6 +37,27 @@ void objects_init(uint32_t limit)
     stock.limit = limit + 1;
 }
 
+static bool is_worn_out(uint32_t slot)
+{
+    return PEEK(lives[slot].word) >> GENERATION_SHIFT == UINT32_MAX;
+}
+
+int64_t objects_restore(uint32_t extent)
+{
+    int64_t used = 0;
+    for (uint32_t slot = extent; slot-- > 1;) {
+        if ((PEEK(lives[slot].word) & LIFE_ALIVE) || programs[slot] != NULL) {
+            used++;
+        } else if (is_worn_out(slot)) {
+            stock.limit += stock.limit < slot_capacity;
+        } else {
+            *VECTOR_ADD(stock.free) = slot;
+        }
+    }
+    POKE(stock.extent, extent > 1 ? extent : 1);
+    return extent <= stock.limit ? used : -1;
+}
+
 uint32_t objects_extent(void)
 {
     return PEEK(stock.extent);
@@ -84,7 +105,7 @@ static NEVER_INLINE void spill(SlotCache *cache, size_t kept)
 
 void slots_give(SlotCache *cache, uint32_t slot)
 {
-    if (UNLIKELY(PEEK(lives[slot].word) >> GENERATION_SHIFT == UINT32_MAX)) {
+    if (UNLIKELY(is_worn_out(slot))) {
         lock_take(&stock.lock);
         stock.limit += stock.limit < slot_capacity;
         lock_release(&stock.lock);

@@ -37,6 +37,8 @@ typedef struct Object {
     _Atomic uint32_t owner;          /* the number, from 1, of the executor that has claimed it */
     uint32_t claim;                  /* its place among that executor's claims */
     const String *_Atomic signature; /* the label of the function that last claimed it: a hint */
+    _Atomic uint32_t
+        state; /* as the store sees it (kernel/store/changes.h); anybody may change it */
     Heap heap;
     struct Parcel *parcels; /* the arguments of pending callouts, where they point into the heap */
 } Object;
@@ -49,6 +51,12 @@ extern Program **programs; /* of masters; changed by solo tasks only */
 extern uint32_t slot_capacity;
 
 void objects_init(uint32_t limit);
+
+/*
+ * Takes stock of a table that has been filled from a file, up to `extent`. Returns the slots in
+ * use, or -1 if the limit is too low for them.
+ */
+int64_t objects_restore(uint32_t extent);
 
 /* One more than the highest slot that has been handed out. */
 uint32_t objects_extent(void);

@@ -3,12 +3,6 @@
 
 #include "kernel/credits.h"
 
-static bool points_at_nothing(Value value)
-{
-    return value.tag == TAG_STRING ? value.string->space == SPACE_INTERNED
-                                   : !value_is_handle(value);
-}
-
 static NEVER_INLINE void stage_arguments(Task *task, Callout *callout, const Value *name,
                                          const Value *args, uint32_t count)
 {
@@ -28,16 +22,7 @@ static NEVER_INLINE void stage_arguments(Task *task, Callout *callout, const Val
 ALWAYS_INLINE void describe(Task *task, Callout *callout, const Value *name, const Value *args,
                             uint32_t count)
 {
-    bool fits = count <= INLINE_ARGUMENTS && name->string->space == SPACE_INTERNED;
-    callout->function = name->string;
-    callout->kind = CALLOUT_INLINE;
-    callout->inline_count = (uint8_t)count;
-    for (uint32_t i = 0; fits && i < count; i++) {
-        callout->tags[i] = (uint8_t)args[i].tag;
-        callout->bits[i] = args[i].bits;
-        fits = points_at_nothing(args[i]);
-    }
-    if (UNLIKELY(!fits)) {
+    if (UNLIKELY(!callout_pack(callout, name->string, args, count))) {
         stage_arguments(task, callout, name, args, count);
     }
 }

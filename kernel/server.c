@@ -1,16 +1,20 @@
 /* Starts the world, takes signals, and stops it. */
 #include "kernel/server.h"
 
+#include "kernel/boot.h"
 #include "kernel/connection.h"
 #include "kernel/credits.h"
 #include "kernel/driver.h"
 #include "kernel/executor.h"
 #include "kernel/gate.h"
 #include "kernel/headers.h"
+#include "kernel/hotboot.h"
 #include "kernel/insight/insight.h"
 #include "kernel/insight/profile.h"
 #include "kernel/lifecycle.h"
 #include "kernel/monitor.h"
+#include "kernel/store/files.h"
+#include "kernel/store/store.h"
 #include "kernel/supervisor.h"
 #include "net/loop.h"
 
@@ -27,14 +31,17 @@ enum {
 const Config *server_config;
 int64_t server_boot_time;
 int64_t server_start_time;
+int64_t server_earlier_uptime;
 
 static _Atomic int exit_status;
-static bool has_booted; /* the boot task's own */
-static Alarm *grace;    /* the main thread's */
+static Alarm *grace;  /* the main thread's */
+static bool hotboots; /* these are set by the last executor to run */
+static uint64_t hotboot_cut;
 
 int64_t server_uptime(void)
 {
-    return time(NULL) - server_boot_time;
+    int64_t now = time(NULL);
+    return server_earlier_uptime + (now > server_boot_time ? now - server_boot_time : 0);
 }
 
 void server_stop(int status)
@@ -44,36 +51,11 @@ void server_stop(int status)
     loop_stop();
 }
 
-/* A boot that fails must close the gate before it opens for the callouts that it has started. */
-static void check_boot(void *data)
+void server_stop_for_hotboot(uint64_t cut)
 {
-    (void)data;
-    if (!has_booted) {
-        server_log("the world did not start");
-        server_stop(CONFIG_EXIT_STATUS);
-    }
-}
-
-static void run_boot(Vm *vm, Event *event)
-{
-    static const EffectKind kind = {.commit = check_boot};
-    (void)event;
-    task_make_solo(vm);
-    task_effect(vm, &kind, 0);
-    if (supervisor != NULL) {
-        supervisor->boot(vm);
-    } else {
-        driver_call(vm, INTERNED("initialize"), NULL, 0);
-    }
-    has_booted = true;
-}
-
-static void finish_boot(Event *event, bool ran)
-{
-    (void)event, (void)ran;
-    if (has_booted) {
-        connections_start();
-    }
+    hotboot_cut = cut;
+    hotboots = true;
+    server_stop(EXIT_SUCCESS);
 }
 
 static void run_interrupt(Vm *vm, Event *event)
@@ -125,37 +107,63 @@ static void set_up(const Config *config, uint32_t executors)
     timers_init();
     credits_init(config->call_outs);
     executors_create();
-    lifecycle_init(config->create);
-    driver_init();
-    insight_start();
+}
+
+void server_set_up_bare(int typechecking, uint32_t slots)
+{
+    static Config config = {.string_size = INT32_MAX, .array_size = INT32_MAX, .task_memory = 1024};
+    config.typechecking = typechecking;
+    config.objects = slots;
+    set_up(&config, 1);
+}
+
+static bool prepare(const Config *config, const CommandLine *line)
+{
+    if (line->profile != NULL && !profile_open(line->profile)) {
+        return false;
+    }
+    char *snapshot = line->snapshot != NULL ? files_name(line->snapshot, "") : NULL;
+    bool ready = chdir(config->directory) == 0;
+    if (ready) {
+        set_up(config, (uint32_t)line->executors);
+        lifecycle_init(config->create);
+        insight_start();
+        ready = headers_write(config) && boot_prepare(snapshot, line->cold);
+    } else {
+        server_log("cannot enter %s: %s", config->directory, strerror(errno));
+    }
+    free(snapshot);
+    return ready;
+}
+
+/* A hotboot has just written a checkpoint. */
+static int finish(void)
+{
+    executors_join();
+    monitor_stop();
+    profile_write();
+    bool stored = store_stop(!hotboots);
+    if (hotboots) {
+        hotboot_execute(hotboot_cut);
+        return EXIT_FAILURE;
+    }
+    connections_close();
+    loop_close();
+    return stored ? atomic_load(&exit_status) : EXIT_FAILURE;
 }
 
 int server_run(const Config *config, const CommandLine *line)
 {
-    static Event boot = {run_boot, finish_boot};
-    if (line->profile != NULL && !profile_open(line->profile)) {
-        return CONFIG_EXIT_STATUS;
-    }
-    if (chdir(config->directory) != 0) {
-        server_log("cannot enter %s: %s", config->directory, strerror(errno));
-        return CONFIG_EXIT_STATUS;
-    }
-    set_up(config, (uint32_t)line->executors);
-    if (!headers_write(config) || !connections_open(NULL)) {
+    if (!prepare(config, line)) {
+        files_unlock();
         return CONFIG_EXIT_STATUS;
     }
     if (supervisor == NULL) {
         loop_on_signal(SIGTERM, on_signal);
         loop_on_signal(SIGINT, on_signal);
     }
-    event_post(SYSTEM_OBJECT, &boot);
     monitor_start(config->executor_parking != 0);
     executors_start();
     loop_run();
-    executors_join();
-    monitor_stop();
-    profile_write();
-    connections_close();
-    loop_close();
-    return atomic_load(&exit_status);
+    return finish();
 }

@@ -6,6 +6,7 @@
 
 #include "kernel/credits.h"
 #include "kernel/queue.h"
+#include "kernel/store/changes.h"
 #include "net/loop.h"
 
 #include <time.h>
@@ -76,6 +77,25 @@ void timers_lock(uint32_t shard)
 void timers_unlock(uint32_t shard)
 {
     lock_release(&shards[shard].lock);
+}
+
+void timers_lock_all(void)
+{
+    for (uint32_t i = 0; i < shard_count; i++) {
+        timers_lock(i);
+    }
+}
+
+void timers_unlock_all(void)
+{
+    for (uint32_t i = 0; i < shard_count; i++) {
+        timers_unlock(i);
+    }
+}
+
+static void note_change(const Timer *timer)
+{
+    changes_note_timers(slot_of(PEEK(timer->callout.target)));
 }
 
 static bool is_earlier(const Alarmed *left, const Alarmed *right)
@@ -170,6 +190,7 @@ static void link_timer(Shard *shard, Timer *timer)
 static void unlink_timer(Task *task, Timer *timer, Object *target)
 {
     Shard *shard = shard_of(timer);
+    note_change(timer);
     *timer->link = timer->next;
     if (timer->next != NULL) {
         timer->next->link = timer->link;
@@ -210,6 +231,7 @@ static bool merges(Task *task, const Timer *pending)
 bool timers_add(Task *task, Timer *timer)
 {
     Timer *pending = timer->is_summand ? list_of(timer)->summand : NULL;
+    note_change(timer);
     if (merges(task, pending)) {
         const Claim *claim = task_find_claim(task, slot_of(PEEK(timer->callout.target)));
         pending->sum += timer->sum;
@@ -329,6 +351,7 @@ static void fire_shard(Shard *shard, int64_t now)
          fired++) {
         Timer *timer = shard->heap.items[0].timer;
         ObjectId target = PEEK(timer->callout.target);
+        note_change(timer);
         heap_remove(shard, timer);
         Queue *queue = queue_lock_home(slot_of(target));
         queue_append(queue, &(Callout){.target = target, .kind = CALLOUT_TIMER, .timer = timer});
@@ -346,17 +369,13 @@ static void fire(void *data)
         fire_shard(&shards[i], now);
         timers_unlock(i);
     }
-    for (uint32_t i = 0; i < shard_count; i++) {
-        timers_lock(i);
-    }
+    timers_lock_all();
     const Shard *earliest = earliest_shard();
     POKE(alarm_due, INT64_MAX);
     if (earliest != NULL) {
         set_alarm(earliest->heap.items[0].due);
     }
-    for (uint32_t i = 0; i < shard_count; i++) {
-        timers_unlock(i);
-    }
+    timers_unlock_all();
 }
 
 void timers_init(void)

@@ -33,6 +33,8 @@ int64_t timers_now(void);
 uint32_t timers_shard(uint32_t slot);
 void timers_lock(uint32_t shard);
 void timers_unlock(uint32_t shard);
+void timers_lock_all(void);
+void timers_unlock_all(void);
 
 /* These need the lock of the target's shard. */
 

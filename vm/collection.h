@@ -30,6 +30,9 @@ Handle *array_append(Vm *vm, Handle *left, Value item);
  * A place is free if its value has TAG_NIL.
  */
 
+/* The committed body for `count` pairs, given as keys and values in turn. */
+Body *mapping_body(Pool *pool, const Value *pairs, size_t count);
+
 /* Sets a pair, or removes it for TAG_NIL, with no limit, no undo record and no look at a life. */
 void mapping_restore(Vm *vm, Handle *mapping, Value key, Value value);
 

@@ -198,7 +198,7 @@ static void publish_page(Vm *vm, PageDraft *page)
     const Draft *draft = &vm->drafts.items[page->draft];
     Body *body = atomic_load_explicit(&draft->stored->body, memory_order_relaxed);
     Value *old = atomic_load_explicit(&page->slot->page, memory_order_relaxed);
-    host_replacing(vm, cell_of(draft->stored)->owner, &page->slot->page, old);
+    host_replacing(cell_of(draft->stored)->owner, &page->slot->page, old);
     atomic_store_explicit(&page->slot->page, page->fresh, memory_order_release);
     if (draft->stored->handle.tag == TAG_MAPPING) {
         atomic_store_explicit(&body->pairs, draft->pairs, memory_order_relaxed);
@@ -211,7 +211,7 @@ static void publish_page(Vm *vm, PageDraft *page)
 static void publish_body(Vm *vm, Draft *draft)
 {
     Body *old = atomic_load_explicit(&draft->stored->body, memory_order_relaxed);
-    host_replacing(vm, cell_of(draft->stored)->owner, &draft->stored->body, old);
+    host_replacing(cell_of(draft->stored)->owner, &draft->stored->body, old);
     atomic_store_explicit(&draft->stored->body, draft->fresh, memory_order_release);
     body_retire(vm->pool, old);
     draft->fresh = NULL;

@@ -59,7 +59,7 @@ void host_rollback(Vm *vm, Savepoint savepoint);
 Heap *host_change_heap(Vm *vm, uint32_t slot);
 
 /* In a commit: the pointer at `place`, in the object in that slot, is about to be replaced. */
-void host_replacing(Vm *vm, uint32_t slot, const void *place, void *old);
+void host_replacing(uint32_t slot, const void *place, void *old);
 
 /* In a commit: the copies would take too much memory. */
 _Noreturn void host_commit_too_large(Vm *vm);

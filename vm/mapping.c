@@ -122,6 +122,29 @@ static void rebuild(Handle *table, Value *items, size_t size, const View *from)
     table->references = references;
 }
 
+Body *mapping_body(Pool *pool, const Value *pairs, size_t count)
+{
+    Body *body = body_alloc(pool, TAG_MAPPING, (uint32_t)size_for(count));
+    View view = body_view(body);
+    for (uint32_t i = 0; i < view.size; i++) {
+        *(Value *)view_at(&view, i) = (Value){0};
+    }
+    for (const Value *pair = pairs; count-- != 0; pair += 2) {
+        uint32_t index;
+        Value key = stamp(pair[0]);
+        Value *place = (Value *)probe(&view, key, &index);
+        if (place != NULL && place[1].tag == TAG_NIL) {
+            place[0] = key;
+            place[1] = pair[1];
+            view.pairs++;
+            view.references += count_references(place);
+        }
+    }
+    atomic_init(&body->pairs, view.pairs);
+    atomic_init(&body->references, view.references);
+    return body;
+}
+
 static uint32_t count_kept(const View *view)
 {
     uint32_t kept = view->pairs;
