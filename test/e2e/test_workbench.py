@@ -149,7 +149,7 @@ static mixed include_file(string from, string path) {
     return (path == "SELF") ? ({ "#define SELF \\"" + storage()["name"] + "\\"\\n" }) : path;
 }
 static object inherit_program(string from, string name, int is_private) {
-    name = "/lib/" + name;
+    name = sscanf(name, "/lib/%%*s") ? name : "/lib/" + name;
     return find_object(name) ? find_object(name) : read_file(name + ".c") ? build(name) : nil;
 }
 """
