@@ -7,15 +7,6 @@
 #include "kernel/workbench/workbench.h"
 #include "kernel/world_init.h"
 
-#ifdef __SANITIZE_ADDRESS__
-/* The world is not taken apart at exit, and lies in mapped memory that the leak checker skips. */
-const char *__asan_default_options(void); // NOLINT(bugprone-reserved-identifier, cert-dcl*)
-const char *__asan_default_options(void)  // NOLINT(bugprone-reserved-identifier, cert-dcl*)
-{
-    return "detect_leaks=0";
-}
-#endif
-
 static int serve(const CommandLine *line)
 {
     const Config *config = config_load(line->config, stderr);

@@ -2,7 +2,6 @@
 #include "vm/memory.h"
 
 #include <stdio.h>
-#include <sys/mman.h>
 
 enum {
     FIRST_CAPACITY = 8,
@@ -16,11 +15,16 @@ typedef struct ArenaChunk {
     char bytes[];
 } ArenaChunk;
 
+void memory_exhausted(size_t size)
+{
+    fprintf(stderr, "hydra: out of memory (asked for %zu bytes)\n", size);
+    abort();
+}
+
 static void *checked(void *block, size_t size)
 {
     if (block == NULL) {
-        fprintf(stderr, "hydra: out of memory (asked for %zu bytes)\n", size);
-        abort();
+        memory_exhausted(size);
     }
     return block;
 }
@@ -46,18 +50,6 @@ char *memory_text(const char *text, size_t length)
     memcpy(copy, text, length);
     copy[length] = '\0';
     return copy;
-}
-
-void *memory_reserve(size_t size)
-{
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
-    return checked(block == MAP_FAILED ? NULL : block, size);
-}
-
-void memory_release(void *block, size_t size)
-{
-    munmap(block, size);
 }
 
 void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size)

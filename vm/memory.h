@@ -27,6 +27,8 @@ enum {
     CACHE_LINE = 64
 };
 
+_Noreturn void memory_exhausted(size_t size);
+
 void *memory_alloc(size_t size) __attribute__((returns_nonnull, malloc));
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *memory_resize(void *block, size_t size) __attribute__((returns_nonnull));
