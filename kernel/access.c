@@ -132,8 +132,7 @@ Claim *task_claim_slot(Task *task, uint32_t slot)
 {
     Claim *claim = task_find_claim(task, slot);
     claim = claim != NULL ? claim : task_try_claim(task, slot);
-    return conflicts_sign(claim != NULL ? claim : claim_contended(task, slot),
-                          task->vm.frame->function);
+    return claim != NULL ? claim : claim_contended(task, slot);
 }
 
 Claim *task_claim_object(Task *task, ObjectId object)
@@ -142,7 +141,7 @@ Claim *task_claim_object(Task *task, ObjectId object)
     if (UNLIKELY(!life_matches(PEEK(lives[slot_of(object)].word), object))) {
         task_conflict(task, slot_of(object));
     }
-    return claim;
+    return conflicts_sign(claim, task->vm.frame->function);
 }
 
 void task_claim(Vm *vm, ObjectId object)
@@ -152,7 +151,7 @@ void task_claim(Vm *vm, ObjectId object)
 
 void host_claim_owner(Vm *vm, uint32_t slot)
 {
-    task_claim_slot(task_of(vm), slot);
+    conflicts_sign(task_claim_slot(task_of(vm), slot), vm->frame->function);
 }
 
 bool task_is_in_the_way(const Task *task)

@@ -7,6 +7,7 @@
 #include "config/command_line.h"
 #include "kernel/executor.h"
 #include "kernel/gate.h"
+#include "kernel/token.h"
 
 enum {
     BUCKETS = 1024,
@@ -95,6 +96,15 @@ static const String *other_cause(const Task *task)
     return INTERNED("(gave way to an irrevocable task)");
 }
 
+/* An irrevocable task claims what it only reads too, and does not sign that. */
+static const String *winner(const Task *task, const Object *object)
+{
+    uint32_t owner = PEEK(object->owner);
+    return owner != 0 && owner != task->number && token_is_held(tasks[owner - 1])
+               ? INTERNED("(an irrevocable task)")
+               : atomic_load_explicit(&object->signature, memory_order_acquire);
+}
+
 void conflicts_note_loss(Task *task)
 {
     Incident incident = describe(task, INCIDENT_RETRY);
@@ -103,7 +113,7 @@ void conflicts_note_loss(Task *task)
     if (program != NULL) {
         incident.subject = program->name;
         incident.clone = PEEK(lives[slot].master) != slot ? slot : 0;
-        incident.writer = atomic_load_explicit(&objects[slot].signature, memory_order_acquire);
+        incident.writer = winner(task, &objects[slot]);
     } else {
         incident.subject = other_cause(task);
     }

@@ -106,7 +106,8 @@ static bool by_writer(const Incident *incident, const Incident *about, Incident 
 static bool by_place(const Incident *incident, const Incident *about, Incident *kept)
 {
     kept->task = incident->task;
-    kept->function = incident->function;
+    bool is_plain = incident->kind == INCIDENT_RETRY && incident->function == NULL;
+    kept->function = is_plain ? incident->task : incident->function;
     return is_about(incident, about);
 }
 
