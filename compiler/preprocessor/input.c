@@ -24,6 +24,14 @@ static bool starts_with(SourceText text, const char *prefix)
     return text.length >= strlen(prefix) && memcmp(text.bytes, prefix, strlen(prefix)) == 0;
 }
 
+/* Such a file is one line, of which a comment or a directive would swallow the rest. */
+static bool has_bare_returns(SourceText text)
+{
+    return text.length > 1 && text.bytes[text.length - 1] == '\r' &&
+           memchr(text.bytes, '\n', text.length) == NULL &&
+           memchr(text.bytes, '\r', text.length - 1) != NULL;
+}
+
 void input_push(Preprocessor *preprocessor, const char *file, SourceText text)
 {
     static const char BYTE_ORDER_MARK[] = "\ufeff";
@@ -50,6 +58,8 @@ void input_push(Preprocessor *preprocessor, const char *file, SourceText text)
 
     if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff")) {
         source_fatal(preprocessor, "file is in UTF-16; save it as UTF-8");
+    } else if (has_bare_returns(text)) {
+        source_fatal(preprocessor, "lines end in CR alone; save the file with LF or CR LF");
     } else if (!preprocessor->replaying) {
         input_spend(preprocessor, 0, text.length);
     }

@@ -56,6 +56,7 @@ static const Example ERRORS[] = {
     {"9223372036854775808", "/main.c:1:1: '9223372036854775808' is too large for an int\n"},
     {"1e999", "/main.c:1:1: '1e999' is too large for a float\n"},
     {"\n/* a\nb\n", "/main.c:3:1: the comment that starts on line 2 is not closed\n"},
+    {"// one\rint two;\r", "/main.c:1:1: lines end in CR alone; save the file with LF or CR LF\n"},
     {"#error no  100%s\r\n", "/main.c:1:2: #error no 100%s\n"},
     {"#if 1\n#if 0\n#endif", "/main.c:3:7: the #if on line 1 has no #endif in this file\n"},
     {"#if (1\n#endif", "/main.c:1:7: expected ')' in #if, found the end of the line\n"},
