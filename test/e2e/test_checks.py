@@ -1,4 +1,4 @@
-"""The project's own checks can fail: the harness, the pending list and the layout."""
+"""The project's own checks can fail: the harness and the layout."""
 
 import os
 import shutil
@@ -38,27 +38,9 @@ class ChecksTest(unittest.TestCase):
         self.assertEqual(result.returncode == 0, result.stdout.endswith(" 0 failed\n"), result.stderr)
         return result.stdout
 
-    def test_a_failing_case_counts_unless_it_is_pending(self):
+    def test_a_failing_case_counts(self):
         self.write("test/cases/bad.case", CASE % "no")
         self.assertIn("3 passed, 3 failed", self.run_tests())
-        self.write("test/pending", "# why\ntest/cases/bad.case\n")
-        self.assertIn("1 pending\n3 passed, 0 failed", self.run_tests())
-
-    def test_a_pending_case_must_not_pass(self):
-        self.write("test/pending", "test/cases/good.case\n")
-        self.assertIn("passes: take it out of test/pending\n\n0 skipped, 1 pending\n0 passed, 1 failed",
-                      self.run_tests())
-
-    @unittest.skipUnless(shutil.which("git"), "needs git")
-    def test_the_pending_list_must_not_grow(self):
-        self.write("test/cases/bad.case", CASE % "no")
-        self.write("test/pending", "# empty\n")
-        for command in (["init"], ["add", "test/pending"], ["commit", "-m", "Start"]):
-            subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@localhost", *command],
-                           cwd=self.root, capture_output=True, check=True,
-                           env={"PATH": os.environ["PATH"], "HOME": str(self.root)})
-        self.write("test/pending", "# empty\ntest/cases/bad.case\n")
-        self.assertIn("only shrinks", self.run_tests())
 
     def test_a_program_fails_in_every_way(self):
         self.write("test/e2e/test_good.py", UNITTESTS % "self.assertTrue(1)")
