@@ -64,7 +64,7 @@ void channel_write_locked(Channel *channel)
             send(shared->socket, shared->output.first, shared->output.length, MSG_NOSIGNAL);
         if (sent >= 0) {
             bytes_drop(&shared->output, (size_t)sent);
-        } else if (errno != EAGAIN && errno != EINTR && errno != ENOBUFS) {
+        } else if (errno != EAGAIN && errno != EINTR && errno != ENOBUFS && errno != ENOMEM) {
             shared->broken = true;
         }
     }

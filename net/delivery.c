@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* The channels whose owners have called on the loop in this turn. They count as `posted`. */
+static Bytes to_serve;
+
 static void link_channel(Channel *channel)
 {
     if (!channel->linked) {
@@ -230,8 +233,26 @@ void delivery_advance(Channel *channel)
     advance(channel, false);
 }
 
+/* All output leaves first: a notice wakes an executor, which would compete for the cores. */
+static void serve_all(void *data)
+{
+    (void)data;
+    Channel **channels = (Channel **)to_serve.first;
+    size_t count = to_serve.length / sizeof(Channel *);
+    senders_send(channels, count);
+    for (size_t i = 0; i < count; i++) {
+        advance(channels[i], true);
+    }
+    bytes_clear(&to_serve);
+}
+
 void delivery_service(void *data)
 {
-    link_channel(data);
-    advance(data, true);
+    static LoopCall serving = {serve_all, NULL, NULL};
+    Channel *channel = data;
+    link_channel(channel);
+    if (to_serve.length == 0) {
+        loop_postpone(&serving);
+    }
+    bytes_append(&to_serve, &channel, sizeof(Channel *));
 }

@@ -92,18 +92,27 @@ static void try_addresses(Channel *channel)
     conclude(channel, PHASE_UNCONNECTED);
 }
 
+static bool has_peer(int stream)
+{
+    Address peer;
+    socklen_t size = sizeof peer;
+    return getpeername(stream, &peer.any, &size) == 0;
+}
+
 void dial_finish(Channel *channel)
 {
     int error = 0;
     socklen_t size = sizeof error;
     getsockopt(channel->shared.socket, SOL_SOCKET, SO_ERROR, &error, &size);
-    if (error == 0) {
+    if (error != 0) {
+        channel->failure = failure_of(error);
+        stream_close(channel);
+        try_addresses(channel);
+    } else if (has_peer(channel->shared.socket)) {
         conclude(channel, PHASE_CONNECTED);
-        return;
+    } else {
+        watch_set(channel->watch, false, true);
     }
-    channel->failure = failure_of(error);
-    stream_close(channel);
-    try_addresses(channel);
 }
 
 static void on_addresses(void *data, struct addrinfo *addresses)

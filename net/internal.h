@@ -168,6 +168,11 @@ void stream_close(Channel *channel);
 /* Waits, for a bounded time and outside the loop, until all streams have sent their output. */
 void streams_flush(void);
 
+/* senders.c */
+
+/* Sends what each channel's socket takes of its output, on several cores if there are many. */
+void senders_send(Channel *const *channels, size_t count);
+
 /* datagram.c */
 void datagram_ready(void *data, bool readable);
 void datagram_send(Channel *channel, Bytes *records);
@@ -180,7 +185,7 @@ void datagram_detach(Channel *channel);
 /* dial.c */
 void dial_start(Channel *channel);
 
-/* The socket that was connecting has become ready. */
+/* The socket that was connecting may have become ready. */
 void dial_finish(Channel *channel);
 void dial_forget(Channel *channel);
 

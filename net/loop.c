@@ -8,10 +8,12 @@
 
 #include "net/bytes.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <uv.h>
 
 #define NEVER UINT64_MAX
@@ -43,12 +45,13 @@ typedef struct OwnedCall {
 static uv_loop_t loop;
 static uv_async_t wake;
 static LoopCall *_Atomic waiting; /* newest first */
+static LoopCall *postponed;
 static bool stopped;
 
 /* The `data` of handles that are the start of a block which loop_close() frees. */
 static char owned;
 
-static void require(int status, const char *action)
+void loop_require(int status, const char *action)
 {
     if (status < 0) {
         fprintf(stderr, "hydra: cannot %s: %s\n", action, uv_strerror(status));
@@ -56,12 +59,9 @@ static void require(int status, const char *action)
     }
 }
 
-static bool make_waiting_calls(void)
+static void make_calls(LoopCall *newest)
 {
-    /* Acquire pairs with the release in loop_post(). */
-    LoopCall *newest = atomic_exchange_explicit(&waiting, NULL, memory_order_acquire);
     LoopCall *oldest = NULL;
-    bool any = newest != NULL;
     while (newest != NULL) {
         LoopCall *call = newest;
         newest = call->next;
@@ -73,7 +73,25 @@ static bool make_waiting_calls(void)
         oldest = call->next;
         call->function(call->data);
     }
+}
+
+static bool make_waiting_calls(void)
+{
+    /* Pairs with the exchange in loop_post(). */
+    LoopCall *calls = atomic_exchange(&waiting, NULL);
+    bool any = calls != NULL;
+    while (calls != NULL) {
+        make_calls(calls);
+        calls = postponed;
+        postponed = NULL;
+    }
     return any;
+}
+
+void loop_postpone(LoopCall *call)
+{
+    call->next = postponed;
+    postponed = call;
 }
 
 static void on_wake(uv_async_t *handle)
@@ -88,11 +106,24 @@ void loop_drain(void)
     }
 }
 
+/* Else libuv or a client would get the number of a closed standard stream, and with it the log. */
+static void occupy_standard_streams(void)
+{
+    int file;
+    do {
+        file = open("/dev/null", O_RDWR);
+    } while (file >= 0 && file <= STDERR_FILENO);
+    if (file >= 0) {
+        close(file);
+    }
+}
+
 void loop_init(void)
 {
+    occupy_standard_streams();
     signal(SIGPIPE, SIG_IGN);
-    require(uv_loop_init(&loop), "start the event loop");
-    require(uv_async_init(&loop, &wake, on_wake), "start the event loop");
+    loop_require(uv_loop_init(&loop), "start the event loop");
+    loop_require(uv_async_init(&loop, &wake, on_wake), "start the event loop");
 }
 
 uv_loop_t *loop_uv(void)
@@ -148,9 +179,10 @@ void loop_post(LoopCall *call)
     LoopCall *newest = atomic_load_explicit(&waiting, memory_order_relaxed);
     do {
         call->next = newest;
-    } while (!atomic_compare_exchange_weak_explicit(&waiting, &newest, call, memory_order_release,
-                                                    memory_order_relaxed));
+    } while (!atomic_compare_exchange_weak(&waiting, &newest, call));
     if (newest == NULL) {
+        /* Without a full fence, libuv may merge this wake-up with one that missed the call. */
+        __sync_synchronize();
         uv_async_send(&wake);
     }
 }
@@ -179,8 +211,8 @@ void loop_on_signal(int number, void (*function)(int number))
     SignalWatch *watch = net_alloc(sizeof *watch);
     watch->function = function;
     watch->handle.data = &owned;
-    require(uv_signal_init(&loop, &watch->handle), "watch for a signal");
-    require(uv_signal_start(&watch->handle, on_signal, number), "watch for a signal");
+    loop_require(uv_signal_init(&loop, &watch->handle), "watch for a signal");
+    loop_require(uv_signal_start(&watch->handle, on_signal, number), "watch for a signal");
 }
 
 static void on_timer(uv_timer_t *timer);

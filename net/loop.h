@@ -53,9 +53,15 @@ typedef struct LoopCall {
 
 void loop_post(LoopCall *call);
 
+/* From within a call: has another made after those that were waiting with it. */
+void loop_postpone(LoopCall *call);
+
 /* On the main thread: makes the calls that are waiting, and any that those post. */
 void loop_drain(void);
 
 struct uv_loop_s *loop_uv(void);
+
+/* For a libuv call that the server cannot go on without: a failure ends it, with a message. */
+void loop_require(int status, const char *action);
 
 #endif

@@ -103,10 +103,14 @@ bool stream_attach(Channel *channel, int socket)
     if (channel->watch == NULL) {
         return false;
     }
-    /* A task's output is already one write. Keep-alive finds peers that vanished without a word. */
+    /*
+     * A task's output is already one write. Keep-alive finds peers that vanished without a word.
+     * A telnet client sends half of its Synch command as urgent data, which must stay in place.
+     */
     const int on = 1;
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+    setsockopt(socket, SOL_SOCKET, SO_OOBINLINE, &on, sizeof on);
     set_socket(channel, socket);
     return true;
 }

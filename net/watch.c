@@ -32,7 +32,7 @@ static void on_poll(uv_poll_t *handle, int status, int events)
 {
     Watch *watch = (Watch *)handle;
     if (status < 0) {
-        watch->events = 0;
+        watch_set(watch, false, false);
     }
     watch->ready(watch->data, status < 0 || (events & UV_READABLE) != 0);
 }
@@ -56,7 +56,9 @@ void watch_set(Watch *watch, bool reading, bool writing)
     int events = (reading ? UV_READABLE : 0) | (writing ? UV_WRITABLE : 0);
     if (events != watch->events) {
         watch->events = events;
-        uv_poll_start(&watch->handle, events, on_poll);
+        loop_require(events != 0 ? uv_poll_start(&watch->handle, events, on_poll)
+                                 : uv_poll_stop(&watch->handle),
+                     "watch a socket");
     }
 }
 

@@ -6,7 +6,10 @@
 
 typedef struct Watch Watch;
 
-/* After an error on the socket it counts as readable, and is unwatched until watch_set(). */
+/*
+ * It may be called when the socket is not ready after all. After an error on the socket it counts
+ * as readable, and is unwatched until watch_set().
+ */
 typedef void WatchFunction(void *data, bool readable);
 
 /* Takes the socket over. If the loop cannot watch it, closes it and returns NULL. */

@@ -79,7 +79,8 @@ class NetworkTest(unittest.TestCase):
         holder.bind((LOOPBACK, 0))
         return int(holder.getsockname()[1])
 
-    def launch(self, descriptors: tuple[int, int] | None = None, **settings: object) -> None:
+    def launch(self, prepare: Callable[[], None] | None = None, **settings: object) -> None:
+        """`prepare` runs in the server's process, before the program."""
         config = {
             "directory": '"world"', "auto_object": '"/auto"', "driver_object": '"/driver"',
             "include_file": '"/include/std.h"', "include_dirs": '({ "/include" })', "create": '"create"',
@@ -92,12 +93,13 @@ class NetworkTest(unittest.TestCase):
             self.process = subprocess.Popen(
                 [os.environ["HYDRA"], "-2", *self.options, "config"], cwd=self.root,
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                preexec_fn=(lambda: resource.setrlimit(resource.RLIMIT_NOFILE, descriptors)) if descriptors else None)
+                preexec_fn=prepare)
         self.addCleanup(self.process.wait)
         self.addCleanup(self.process.kill)
 
     def start(self, descriptors: tuple[int, int] | None = None, **settings: object) -> None:
-        self.launch(descriptors, **settings)
+        self.launch((lambda: resource.setrlimit(resource.RLIMIT_NOFILE, descriptors)) if descriptors else None,
+                    **settings)
         self.await_log("ready\n")
         self.addCleanup(self.stop)
 

@@ -1,5 +1,7 @@
 """Clients that misbehave cost bounded memory and leave the others alone; limits hold."""
 
+import random
+import resource
 import select
 import socket
 import struct
@@ -50,6 +52,23 @@ class Input(NetworkTest):
         peer.socket.sendall(line[sent % len(line):])
         lines = sent // len(line) + 1
         self.assertEqual(peer.ask("count"), f"{lines} {lines * 1999}")
+
+    def test_a_synch_with_urgent_data_leaves_no_trace(self):
+        self.start()
+        peer = self.log_in()
+        peer.socket.sendall(b"/echo a")
+        peer.socket.send(b"\xff", socket.MSG_OOB)
+        peer.socket.sendall(b"\xf2b\r\n")
+        self.assertEqual(peer.line(), "ab")
+
+    def test_random_bytes_leave_the_others_served(self):
+        self.start()
+        peer, other = self.log_in(), self.log_in()
+        commands = bytes(range(236, 256)) + b"\xff" * 8 + b"\x00\x01\x03\x06\x22\x56\r\n\bx"
+        peer.socket.sendall(bytes(random.Random(1).choices(commands, k=200000)))
+        self.assertEqual(other.ask("echo served"), "served")
+        peer.socket.sendall(b"xx\xff\xf0\r\n/echo the end\r\n/quit\r\n")
+        self.assertIn(b"the end\r\n", peer.reader.read())
 
     def test_steady_output_does_not_starve_input(self):
         self.start()
@@ -140,6 +159,19 @@ class Limits(NetworkTest):
         self.assertEqual(served[1].ask("quit"), "bye")
         self.assertEqual(served[1].reader.read(), b"")
         self.log_in()
+
+    def test_thousands_of_clients_each_get_every_broadcast_once_and_in_order(self):
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        self.start(users=2000, objects=3000, array_size=2000)
+        peers = []
+        for _ in range(20):
+            peers += [self.connect(self.telnet_port) for _ in range(100)]
+            self.assertEqual({peer.reader.readline() for peer in peers[-100:]}, {GREETING})
+        for number in range(5):
+            peers[0].do(f"shout {number}")
+        self.assertEqual({peer.reader.read(15) for peer in peers}, {b"0\r\n1\r\n2\r\n3\r\n4\r\n"})
+        self.assertEqual(peers[-1].ask("users"), "2000")
 
     def test_the_soft_limit_on_descriptors_is_raised(self):
         self.start(descriptors=(50, 500))

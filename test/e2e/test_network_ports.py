@@ -1,10 +1,11 @@
 """Ports, addresses, outbound connections and the metrics page."""
 
 import http.client
+import os
 import socket
 import unittest
 
-from network_server import LOOPBACK, PATIENCE, NetworkTest, Peer, eventually, has_ipv6
+from network_server import GREETING, LOOPBACK, PATIENCE, NetworkTest, Peer, eventually, has_ipv6
 
 
 class Ports(NetworkTest):
@@ -15,6 +16,34 @@ class Ports(NetworkTest):
             self.assertEqual(self.process.wait(PATIENCE), 2)
         self.assertIn(f"binary_port: cannot listen on port {port} of 127.0.0.1: Address already in use", self.log())
         self.assertNotIn("ready\n", self.log())
+
+    def test_closed_standard_streams_are_not_reused(self):
+        self.launch(lambda: os.closerange(0, 3))
+        eventually(lambda: self.listens(self.telnet_port))
+        self.assertEqual(self.log_in().ask("echo served"), "served")
+        self.assertEqual({os.readlink(f"/proc/{self.process.pid}/fd/{number}") for number in range(3)}, {os.devnull})
+        self.stop()
+
+    @staticmethod
+    def listens(port):
+        with socket.socket() as probe:
+            return probe.connect_ex((LOOPBACK, port)) == 0
+
+    def test_several_ports_of_each_kind_tell_the_driver_their_index(self):
+        ports = {kind: [self.reserve_port() for _ in range(4)] for kind in ("telnet", "binary", "datagram")}
+        self.start(datagram_users=2, **{
+            f"{kind}_port": "([ %s ])" % ", ".join(f'"127.0.0.{n}": {port}' for n, port in enumerate(numbers, 1))
+            for kind, numbers in ports.items()})
+        for index in (0, 3):
+            host = f"127.0.0.{index + 1}"
+            self.assertEqual(self.connect(ports["telnet"][index], host).reader.readline(), GREETING)
+            binary, datagrams = self.connect(ports["binary"][index], host), self.datagram_socket()
+            binary.socket.sendall(b"\xff\x00\n")
+            self.assertEqual(binary.reader.read(3), b"\xff\x00\n")
+            datagrams.sendto(b"ping", (host, ports["datagram"][index]))
+            self.assertEqual(datagrams.recv(100), b"ping")
+            for kind in ports:
+                self.await_log(f"{kind} port {index}\n")
 
     def test_a_hook_that_gives_no_object_drops_only_that_client(self):
         second = self.reserve_port()

@@ -20,6 +20,7 @@ private object user(string kind, int port)
 {
     object user;
 
+    send_message(kind + " port " + port + "\n");
     if (port == 1) {
         return nil;
     }

@@ -160,6 +160,11 @@ private void command(string *words)
             all[i]->unblock();
         }
         break;
+    case "shout":
+        for (all = users(), i = 0; i < sizeof(all); i++) {
+            all[i]->tell(words[1]);
+        }
+        break;
     case "echoing":
         log("echoing " + send_message((int) words[1]));
         break;
