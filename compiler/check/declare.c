@@ -260,7 +260,10 @@ static void redeclare(Compilation *c, SourcePosition at, Declaration *old, Funct
     }
 }
 
-/* Checks an override. False if it only repeats the inherited declaration. */
+/*
+ * Checks an override. False if it only repeats the inherited declaration. A definition must match
+ * an inherited prototype, but a new prototype replaces it.
+ */
 static bool overrides(Compilation *c, SourcePosition at, const Name *name, const Function *function)
 {
     const Declaration *inherited = name->visible.winner;
@@ -269,7 +272,7 @@ static bool overrides(Compilation *c, SourcePosition at, const Name *name, const
     }
     const Function *old = inherited->function;
     bool agrees = signature_agrees(old, function);
-    if ((old->modifiers & MODIFIER_UNDEFINED) && !agrees) {
+    if ((old->modifiers & ~function->modifiers & MODIFIER_UNDEFINED) && !agrees) {
         compile_error(c, at, "%s does not match the prototype %s, inherited from %s",
                       signature_text(c, function), signature_text(c, old),
                       old->program->name->text);

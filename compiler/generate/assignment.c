@@ -172,7 +172,7 @@ Register generate_assignment(Compilation *c, const Node *node, bool wanted)
     } else {
         value = generate_operand(c, node->right);
     }
-    place_store(c, node->line, place, value);
+    place_store(c, lvalue->kind == NODE_INDEX ? lvalue->line : node->line, place, value);
     return wants_old ? old : value;
 }
 

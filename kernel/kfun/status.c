@@ -172,14 +172,21 @@ static Value object_field(Vm *vm, Value object, ObjectField field)
     }
 }
 
-/* Whether the argument, if any, is an object. */
-static bool is_about_object(Vm *vm, const Value *args, int count)
+typedef enum Subject {
+    ABOUT_SERVER,
+    ABOUT_OBJECT,
+    ABOUT_NOTHING, /* an int other than 0 */
+} Subject;
+
+static Subject subject_of(Vm *vm, const Value *args, int count)
 {
-    if (count != 0 && !value_is_object(args[0]) &&
-        !(args[0].tag == TAG_INT && args[0].integer == 0)) {
+    if (count != 0 && value_is_object(args[0])) {
+        return ABOUT_OBJECT;
+    }
+    if (count != 0 && args[0].tag != TAG_INT) {
         kfun_bad_argument(vm, "status", 1);
     }
-    return count != 0 && value_is_object(args[0]);
+    return count == 0 || args[0].integer == 0 ? ABOUT_SERVER : ABOUT_NOTHING;
 }
 
 KFUN(status, "mixed *status(varargs mixed thing)",
@@ -189,7 +196,11 @@ KFUN(status, "mixed *status(varargs mixed thing)",
      "    sizeof(status()) => 28\n"
      "    sizeof(status(this_object())) => 8\n")
 {
-    bool about_object = is_about_object(vm, args, count);
+    Subject subject = subject_of(vm, args, count);
+    if (subject == ABOUT_NOTHING) {
+        return value_nil();
+    }
+    bool about_object = subject == ABOUT_OBJECT;
     Handle *fields = array_filled(vm, about_object ? OBJECT_FIELDS : SERVER_FIELDS, value_nil());
     for (uint32_t i = 0; i < fields->size; i++) {
         fields->items[i] = about_object ? object_field(vm, args[0], i) : server_field(vm, i);
@@ -199,7 +210,11 @@ KFUN(status, "mixed *status(varargs mixed thing)",
 
 KFUN(status_field, "mixed status_field(mixed first, varargs mixed second)", "", .hidden = true)
 {
-    bool about_object = is_about_object(vm, args, count - 1);
+    Subject subject = subject_of(vm, args, count - 1);
+    if (subject == ABOUT_NOTHING) {
+        vm_error(vm, "Array index on bad type");
+    }
+    bool about_object = subject == ABOUT_OBJECT;
     Value index = args[count - 1];
     if (index.tag != TAG_INT) {
         vm_error(vm, "Non-numeric array index");

@@ -4,6 +4,7 @@
 
 string *programs;
 int reported; /* only the first compile error of a program is compared */
+int narrates; /* the program has asked for the hooks about objects to be shown */
 
 void print(string line)
 {
@@ -29,8 +30,14 @@ static void announce()
     }
 }
 
+void narrate()
+{
+    narrates = 1;
+}
+
 void finished()
 {
+    narrates = 0;
     call_out("announce", 0);
 }
 
@@ -47,7 +54,8 @@ static void start(string folder)
 
 static object inherit_program(string from, string path, int is_private)
 {
-    return find_object(from + "/../" + path);
+    path = from + "/../" + path;
+    return (narrates && !find_object(path)) ? compile_object(path) : find_object(path);
 }
 
 static object call_object(string path)
@@ -115,8 +123,29 @@ static string atomic_error(string error, int atom, int ticks)
     return error;
 }
 
+private void tell(string hook, string name)
+{
+    if (narrates) {
+        sscanf(name, "%s#", name);
+        print(hook + " " + name);
+    }
+}
+
 static void remove_program(string path, int timestamp, int index)
 {
+    tell("remove_program", path);
+}
+
+static void recompile(object outdated)
+{
+    tell("recompile", object_name(outdated));
+    destruct_object(outdated);
+}
+
+static int touch(object marked, string function)
+{
+    tell("touch for " + function, object_name(marked));
+    return function == "missing";
 }
 
 static void interrupt()
