@@ -1,0 +1,4 @@
+#include <status.h>
+#include <type.h>
+
+#define BANK find_object("/bank")
