@@ -16,7 +16,7 @@ static _Alignas(CACHE_LINE) Object *_Atomic wanted;
 void task_conflict(Task *task, uint32_t slot)
 {
     task->lost_on = slot;
-    _longjmp(task->exit, EXIT_CONFLICT);
+    longjmp(task->exit, EXIT_CONFLICT);
 }
 
 /* The loads pair with the exchanges that mark words: of two commits, one sees the other's mark. */

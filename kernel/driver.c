@@ -119,5 +119,5 @@ void host_uncaught(Vm *vm, const String *message)
     if (!task_of(vm)->was_reported) {
         memcpy(task_effect(vm, &kind, (size_t)message->length + 1), message->text, message->length);
     }
-    _longjmp(task_of(vm)->exit, EXIT_UNCAUGHT);
+    longjmp(task_of(vm)->exit, EXIT_UNCAUGHT);
 }

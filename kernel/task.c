@@ -204,7 +204,7 @@ void host_safe_point(Vm *vm)
 
 void host_commit_too_large(Vm *vm)
 {
-    _longjmp(task_of(vm)->exit, EXIT_TOO_LARGE);
+    longjmp(task_of(vm)->exit, EXIT_TOO_LARGE);
 }
 
 void task_undo(Task *task)

@@ -86,7 +86,7 @@ static _Noreturn void land(Vm *vm)
         frame->base[instruction_unseal(scope.handler.start).a] = vm->error;
         frame->pc = scope.handler.start + scope.handler.start->jump;
     }
-    _longjmp(*scope.handler.landing, 1);
+    longjmp(*scope.handler.landing, 1);
 }
 
 void vm_raise(Vm *vm, const String *message)
