@@ -9,6 +9,7 @@
 
 /* Daemons: there is one of each. */
 #define ACCOUNTS   "/sys/accounts"
+#define CLONES     "/sys/clones"
 #define ERRORS     "/sys/errors"
 #define LIFECYCLE  "/sys/lifecycle"
 #define PROGRAMS   "/sys/programs"

@@ -6,6 +6,7 @@
  */
 
 #include <system.h>
+#include <trace.h>
 
 #include "/sys/lib/auto/paths.c"
 
@@ -135,11 +136,15 @@ static string atomic_error(string message, int atom, int ticks)
     return find_object(ERRORS) ? ERRORS->before_rollback(message, call_trace()[atom ..]) : message;
 }
 
+/* `caught` is one more than the index of the frame that catches the error, or 0. */
 static string runtime_error(string message, int caught, int ticks)
 {
-    if (find_object(ERRORS)) {
-        return ERRORS->handle(message, caught, call_trace());
+    if (!find_object(ERRORS)) {
+        send_message(message + "\n");
+        return message;
     }
-    send_message(message + "\n");
-    return message;
+    if (caught && call_trace()[caught - 1][TRACE_PROGNAME] != SANDBOX) {
+        return ERRORS->handle(message);
+    }
+    return ERRORS->handle(message, call_trace());
 }

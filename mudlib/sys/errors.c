@@ -105,20 +105,24 @@ private void report(string message, string *lines)
 string before_rollback(string message, mixed **frames)
 {
     require_system_caller();
-    return with_complaints(message) + "\0" + implode(describe(frames), "\n");
+    return shorten(with_complaints(message), ERROR_LIMIT) + "\0" + implode(describe(frames), "\n");
 }
 
-/* `caught` is one more than the index of the frame that catches the error, or 0. */
-string handle(string message, int caught, mixed **frames)
+/*
+ * Returns the error's own text, and reports it if `frames` are given. Nobody is charged for the
+ * ticks of this, so it looks at a bounded part of the message.
+ */
+string handle(string message, varargs mixed **frames)
 {
     string undone;
 
     require_system_caller();
     undone = "";
-    sscanf(message, "%s\0%s", message, undone);
-    message = with_complaints(message);
-    if (!caught || frames[caught - 1][TRACE_PROGNAME] == SANDBOX) {
-        report(shorten(message, ANSWER_LIMIT), explode(undone, "\n") + describe(frames));
+    if (sscanf(shorten(message, 2 * ERROR_LIMIT), "%s\0%s", message, undone) == 0) {
+        message = shorten(with_complaints(message), ERROR_LIMIT);
+    }
+    if (frames) {
+        report(message, explode(undone, "\n") + describe(frames));
     }
     return message;
 }

@@ -5,10 +5,10 @@
 
 inherit SANDBOX;
 
-/* Compiles an object and runs its create(), which the first call of any function does. */
+/* Compiles an object and runs its create(), which the first call does, even of no function. */
 private void wake(string name)
 {
-    name->_query_cloner();
+    name->wake_up();
 }
 
 private void wake_folder(string folder)

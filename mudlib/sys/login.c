@@ -82,6 +82,17 @@ static void take_name(string line)
     }
 }
 
+/* Every try costs a hash, so a connection has only a few. Returns 0 after the last. */
+private int fail(string reason)
+{
+    if (++failures >= LOGIN_ATTEMPTS) {
+        hang_up(reason + "Too many failures.\n");
+        return 0;
+    }
+    connection->write(reason);
+    return 1;
+}
+
 static void take_password(string line)
 {
     string refusal;
@@ -89,11 +100,8 @@ static void take_password(string line)
     refusal = account->check_password(line, query_ip_number(connection));
     if (!refusal) {
         continue_with("enter", 0.0);
-    } else if (++failures < LOGIN_ATTEMPTS) {
-        connection->write(refusal);
+    } else if (fail(refusal)) {
         continue_with("try_again", LOGIN_DELAY);
-    } else {
-        hang_up(refusal + "Too many failures.\n");
     }
 }
 
@@ -119,8 +127,7 @@ static void take_repeated_password(string line)
 {
     if (ACCOUNT->hash_password(line, hash) == hash) {
         continue_with("register", 0.0);
-    } else {
-        connection->write("The passwords differ.\n");
+    } else if (fail("The passwords differ.\n")) {
         ask("take_new_password", "Choose a password: ");
     }
 }

@@ -83,6 +83,11 @@ class Accounts(unittest.TestCase):
         client.do("", "Name: ")
         self.assertFalse(self.account_file("careful").exists())
 
+    def test_passwords_that_keep_differing_end_the_connection(self):
+        client = self.world.connect()
+        client.socket.sendall(b"fickle\r\n" + b"one password\r\nanother one\r\n" * 10)
+        self.assertRegex(client.rest(), r"(?s)^((?!differ).)*(differ((?!differ).)*){3}Too many failures\.\n$")
+
     def test_of_two_who_register_one_name_the_first_has_it(self):
         slow = self.world.connect()
         slow.do("wanted", "Choose a password: ")

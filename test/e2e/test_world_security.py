@@ -24,7 +24,7 @@ class Security(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls):
-        cls.world = World(WANDER_DELAY=3600.0, TASK_TICKS=500000, CALLOUT_LIMIT=200)
+        cls.world = World(WANDER_DELAY=3600.0, TASK_TICKS=500000, CALLOUT_LIMIT=200, CLONE_LIMIT=50)
         cls.addClassCleanup(cls.world.close)
         cls.world.start()
         cls.root, cls.ann, cls.bob, cls.cy = map(cls.world.register, ("root", "ann", "bob", "cy"))
@@ -114,8 +114,11 @@ class Security(unittest.TestCase):
                 self.refused_commands(client, f"cat /{path}", f"ed /{path}", f"ls /{path}")
         for name in (f'"{HASHES}"', f'"../..{HASHES}"', f"<..{HASHES}>"):
             self.world.write("/home/ann/peek.c", f"#include {name}\n")
-            self.assertNotIn("$y$", self.ann.do('eval preprocess_file("/home/ann/peek.c")'))
+            self.refused('preprocess_file("/home/ann/peek.c")')
             self.assertRegex(self.ann.do("update peek"), r"/home/ann/peek\.c:1: .*include")
+        for name in ("/sys/driver", "/sys/lib/auto"):
+            self.refused(*(rf'{kfun}("{name}", "#include \"{HASHES}\"\n")'
+                           for kfun in ("preprocess_file", "compile_object")))
         self.assertIn("$y$", (self.world.mudlib / HASHES[1:]).read_text())
         self.assertNotIn("$y$", self.ann.text() + self.root.text())
 
@@ -160,7 +163,7 @@ class Security(unittest.TestCase):
                      'me->set_account(this_object(), "root")', '"/sys/commands/admin"->run("promote", "ann admin")',
                      '"/sys/programs"->compile("/sys/x", "")', '"/sys/programs"->update("/sys/player")',
                      '"/sys/editor"->start(me, "/x")', 'me->_callout("leave_world")', 'me->_summand(1.0, "quit")',
-                     'me->_set_cloner("/home/ann/")', 'here->_hold(1)')
+                     '"/sys/clones"->add(me, "/home/ann/")', 'here->_hold(1)')
         self.assertEqual(self.ann.eval('"/sys/driver"->run_compiler("/sys/x", "")'), "nil")
         self.assertEqual(self.ann.eval('"/sys/commands/admin"->cmd_promote(me, "cy admin")'), "nil")
 
@@ -171,9 +174,9 @@ class Security(unittest.TestCase):
                                          re.MULTILINE | re.DOTALL):
                 if not re.search(r"require_system_|calling_player|previous_(object|program)\(\)|run_task", body):
                     unguarded.add(name)
-        self.assertEqual(unguarded, {"_query_cloner", "find", "has_link", "may_read", "may_write", "query_description",
+        self.assertEqual(unguarded, {"find", "has_link", "may_read", "may_write", "query_clones", "query_description",
                                      "query_help", "query_home", "query_name", "query_names", "query_players",
-                                     "query_prompt", "query_rank"})
+                                     "query_prompt", "query_rank", "was_cloned_for"})
 
     def test_the_arguments_of_others_frames_and_callouts_are_hidden(self):
         self.assertEqual(self.ann.eval("sizeof(call_trace()[0]) == TRACE_FIRSTARG"), "1")
@@ -246,6 +249,29 @@ class Security(unittest.TestCase):
         self.run_program("rabbit", 'void run() { call_out("run", 0); call_out("run", 0); }')
         self.ann.hears("More than 200 callouts were pending")
         self.assertRegex(self.ann.do("status rabbit"), "Callouts +0")
+
+    def test_a_loop_that_starts_callouts_does_not_use_up_those_of_others(self):
+        self.assertIn("More than 200 callouts were pending",
+                      self.run_program("hare", 'void run() { for (;;) call_out("run", 1000); }'))
+        self.assertRegex(self.ann.do("status hare"), "Callouts +0")
+
+    def test_clones_that_multiply_stop_at_their_authors_limit(self):
+        eve = self.world.register("eve")
+        self.root.do("promote eve")
+        self.world.write("/home/eve/mouse.c", """void create() { call_out("breed", 0); }
+            void breed() { clone_object("/home/eve/mouse"); clone_object("/home/eve/mouse"); }""")
+        eve.do("clone mouse")
+        eve.hears("Error: A builder may have 50 clones")
+        self.assertIn("Could not clone", eve.do("clone /world/items/mug"))
+        self.assertIn("Destructed 0 clones", self.bob.do("destruct /home/eve/mouse#*"))
+        self.assertEqual(self.bob.eval('destruct_object(clone_object("/world/items/mug")); return 1;'), "1")
+        self.assertIn("Destructed 50 clones of /home/eve/mouse.", eve.do("destruct mouse#*"))
+        self.assertIn("Cloned", eve.do("clone /world/items/mug"))
+
+    def test_the_text_of_an_error_is_cut(self):
+        self.ann.do(r'eval a = "\0"; for (b = 0; b < 30000; b++) a += "/home/" + b + "/\n"; error(a);')
+        self.assertNotIn("/home/2999/", self.ann.text() + self.world.log())
+        self.assertIn("x [cut at 8192 bytes]", self.ann.do('eval a = "x"; while (strlen(a) < 99999) a += a; error(a);'))
 
     def test_an_endless_loop_in_a_public_place_troubles_its_author_alone(self):
         self.world.write("/home/ann/tar.c", """inherit ITEM;

@@ -27,7 +27,7 @@ string *query_help()
         "eval CODE", "Runs LPC, which can use me, here, a, b and c",
         "update [OBJECT]", "Recompiles an object, or a library and all its heirs",
         "clone FILE", "Makes a copy of an object",
-        "destruct OBJECT", "Removes an object of yours",
+        "destruct OBJECT", "Removes an object of yours; FILE#* is all your clones of it",
         "goto FILE", "Takes you to a room",
         "status [OBJECT]", "Describes the server or an object",
 #ifdef KF_CONFLICT_REPORT
@@ -110,7 +110,7 @@ static object make_clone(object player, string name)
 
     clone = clone_object(name);
     if (clone) {
-        clone->_set_cloner(player->query_home());
+        CLONES->add(clone, player->query_home());
         if (clone <- THING) {
             clone->move((clone <- ITEM) ? player : player->find_room());
         }
@@ -135,6 +135,21 @@ static string cmd_clone(object player, string words)
                                  : "Could not clone " + name + ".";
 }
 
+private string destruct_clones(object player, string program)
+{
+    object *clones;
+    int i, count;
+
+    clones = CLONES->query_clones(player->query_home());
+    for (i = 0; i < sizeof(clones); i++) {
+        if (starts_with(object_name(clones[i]), program + "#")) {
+            destruct_object(clones[i]);
+            count++;
+        }
+    }
+    return "Destructed " + count + ((count == 1) ? " clone of " : " clones of ") + program + ".";
+}
+
 /* Not even an administrator destructs a system object: it holds what nothing else has. */
 static string cmd_destruct(object player, string words)
 {
@@ -143,6 +158,9 @@ static string cmd_destruct(object player, string words)
 
     if (words == "") {
         return "Destruct what?";
+    }
+    if (ends_with(words, "#*")) {
+        return destruct_clones(player, program_meant(player, words[.. strlen(words) - 3]));
     }
     name = name_meant(player, words);
     target = find_object(name);

@@ -41,11 +41,6 @@ static int restore_object(string path)
     return ::restore_object(readable(path));
 }
 
-static string *preprocess_file(string path, string source...)
-{
-    return ::preprocess_file(readable(path), source...);
-}
-
 static int write_file(string path, string text, varargs int offset)
 {
     return ::write_file(writable(path), text, offset);

@@ -1,18 +1,5 @@
 /* The kfuns that make, find and destruct objects. Part of the auto object. */
 
-private string cloner; /* the domain that asked for this clone, and so may destruct it */
-
-nomask void _set_cloner(string domain)
-{
-    require_system_program();
-    cloner = domain;
-}
-
-nomask string _query_cloner()
-{
-    return cloner;
-}
-
 static object find_object(string name)
 {
     name = resolve_path(name);
@@ -54,8 +41,8 @@ static object clone_object(mixed master)
 
     domain = own_domain();
     clone = ::clone_object(copyable(master));
-    if (clone) {
-        clone->_set_cloner(domain);
+    if (clone && is_home(domain)) {
+        CLONES->add(clone, domain);
     }
     return clone;
 }
@@ -68,11 +55,7 @@ static object new_object(mixed master)
 /* Whether an object runs the code of a domain, or was cloned for it. */
 static int belongs_to(object target, string domain)
 {
-    string name;
-
-    name = object_name(target);
-    return domain_of(name) == domain ||
-           (sscanf(name, "%*s#") != 0 && target->_query_cloner() == domain);
+    return domain_of(object_name(target)) == domain || CLONES->was_cloned_for(target, domain);
 }
 
 static void destruct_object(object target)

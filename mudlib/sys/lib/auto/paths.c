@@ -47,6 +47,11 @@ static string domain_of(string path)
     return (sscanf(path, "/home/%s/", name) == 1) ? HOME(name) : WORLD;
 }
 
+static int is_home(string path)
+{
+    return starts_with(path, "/home/");
+}
+
 /* A library can be inherited, and nothing else. It has no state, so it can always be replaced. */
 static int is_library(string path)
 {

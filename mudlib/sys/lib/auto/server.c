@@ -36,6 +36,13 @@ static int call_touch(object target)
     return ::call_touch(target);
 }
 
+/* The server checks no #include in text that is given the name of the driver or auto object. */
+static string *preprocess_file(string path, string source...)
+{
+    privileged("preprocess_file");
+    return ::preprocess_file(path, source...);
+}
+
 static string editor(string command...)
 {
     privileged("editor");

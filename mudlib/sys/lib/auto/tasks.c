@@ -8,17 +8,10 @@
 
 #define CALLOUT_SAMPLE 128
 
-static int call_out(string function, mixed delay, mixed arguments...)
-{
-    return ::call_out("_callout", delay, function, arguments...);
-}
-
-static int call_out_summand(string function, mixed delay, float summand, mixed arguments...)
-{
-    return ::call_out_summand("_summand", delay, summand, function, arguments...);
-}
-
-/* Callouts that multiply are an endless loop that no tick limit ends. */
+/*
+ * Callouts that multiply are an endless loop that no tick limit ends. Listing them conflicts with
+ * their senders, so this is done only now and then.
+ */
 private void stop_runaway_callouts()
 {
     mixed **pending;
@@ -33,13 +26,26 @@ private void stop_runaway_callouts()
     }
 }
 
+static int call_out(string function, mixed delay, mixed arguments...)
+{
+    /* Not if the caller is hear(): the error would go to whoever happened to speak. */
+    if (random(CALLOUT_SAMPLE) == 0 && is_home(previous_program())) {
+        stop_runaway_callouts();
+    }
+    return ::call_out("_callout", delay, function, arguments...);
+}
+
+static int call_out_summand(string function, mixed delay, float summand, mixed arguments...)
+{
+    return ::call_out_summand("_summand", delay, summand, function, arguments...);
+}
+
 private void run_task(string function, mixed *arguments)
 {
     if (previous_program(1)) {
         deny("only the server starts a task");
     }
-    /* Listing callouts conflicts with their senders, so it is done only now and then. */
-    if (random(CALLOUT_SAMPLE) == 0 && starts_with(own_domain(), "/home/")) {
+    if (random(CALLOUT_SAMPLE) == 0 && is_home(own_domain())) {
         stop_runaway_callouts();
     }
     rlimits (TASK_STACK; TASK_TICKS) {
