@@ -149,7 +149,7 @@ static Program *inherit(void *data, const char *path, bool is_private)
         return NULL;
     }
     Program *program = program_in(slot_of(object.object));
-    if (has_destructed_part(program)) {
+    if (program->master->upgrade == NULL && has_destructed_part(program)) {
         driver_call(vm, INTERNED("recompile"), &object, 1);
     }
     if (!value_object_lives(vm, object)) {

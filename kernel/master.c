@@ -60,12 +60,6 @@ static void count_heir(const Program *program, int change)
     }
 }
 
-/* The program that counts as an heir. A recompilation lets go of the old parts at once. */
-static const Program *newest_program(const Master *master)
-{
-    return master->upgrade != NULL ? master->upgrade : master_program(master);
-}
-
 static void free_program(void *program)
 {
     program_free(program);
@@ -147,7 +141,7 @@ static void undo_removal(void *data)
 {
     const MasterChange *change = data;
     change->master->removed = false;
-    count_heir(newest_program(change->master), 1);
+    count_heir(master_newest_program(change->master), 1);
 }
 
 static bool remove_if_unused(Task *task, Master *master)
@@ -157,7 +151,7 @@ static bool remove_if_unused(Task *task, Master *master)
         return false;
     }
     master->removed = true;
-    count_heir(newest_program(master), -1);
+    count_heir(master_newest_program(master), -1);
     note(task, &kind, master);
     return true;
 }
@@ -189,7 +183,7 @@ static void release_parts(Task *task, const Program *program, uint32_t count)
 
 void master_release(Task *task, Master *master)
 {
-    const Program *program = newest_program(master);
+    const Program *program = master_newest_program(master);
     release_parts(task, program, program->part_count);
 }
 
@@ -200,7 +194,7 @@ static void commit_upgrade(void *data)
     Program *old = master_program(master);
     *VECTOR_ADD(master->conversions) = conversion_plan(old, master->upgrade);
     master->upgrade->layout = old->layout + 1;
-    master->compile_time = time(NULL);
+    master->compile_time = master->upgrade_time;
     programs[slot_of(master->id)] = master->upgrade;
     master->upgrade = NULL;
     retire_program(change->task, old);
@@ -221,6 +215,7 @@ void master_upgrade(Task *task, Master *master, Program *program)
     const Program *old = master_program(master);
     program->master = master;
     master->upgrade = program;
+    master->upgrade_time = time(NULL);
     count_heir(program, 1);
     count_heir(old, -1);
     note(task, &kind, master);

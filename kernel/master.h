@@ -25,7 +25,7 @@ typedef struct Conversion {
 typedef struct Master {
     ObjectId id;
     Program *upgrade; /* what this task has recompiled it to, or NULL */
-    int64_t compile_time;
+    int64_t compile_time, upgrade_time;
     uint32_t heirs; /* programs that have its program as a part */
     bool destructed;
     bool removed;                     /* its last use has gone, and it goes when this task ends */
@@ -36,6 +36,12 @@ typedef struct Master {
 static inline Program *master_program(const Master *master)
 {
     return programs[slot_of(master->id)];
+}
+
+/* The program that counts as an heir. A recompilation lets go of the old parts at once. */
+static inline const Program *master_newest_program(const Master *master)
+{
+    return master->upgrade != NULL ? master->upgrade : master_program(master);
 }
 
 /* The live master of that name, which is in normal form; or NULL. */

@@ -148,21 +148,22 @@ static Value list_undefined(Vm *vm, const Program *program)
     return value_handle(by_program);
 }
 
+/* It describes a recompiled program at once, though the old one runs until the task ends. */
 static Value object_field(Vm *vm, Value object, ObjectField field)
 {
-    const Program *program = vm_program_of(vm, object);
+    const Master *master = vm_program_of(vm, object)->master;
+    const Program *program = master_newest_program(master);
     switch (field) {
     case O_COMPILETIME:
-        return value_int(program->master->compile_time);
+        return value_int(master->upgrade != NULL ? master->upgrade_time : master->compile_time);
     case O_PROGSIZE:
         return value_int((int64_t)program->arena.size);
     case O_DATASIZE:
         return value_int(program->total_variables);
     case O_CALLOUTS:
-        return object.tag == TAG_LIGHT ? value_handle(array_alloc(vm, 0))
-                                       : pending_list(task_of(vm), object.object);
+        return pending_list(task_of(vm), object.tag == TAG_LIGHT ? master->id : object.object);
     case O_INDEX:
-        return value_int(lifecycle_number(program->master->id));
+        return value_int(lifecycle_number(master->id));
     case O_UNDEFINED:
         return list_undefined(vm, program);
     case O_SPECIAL:

@@ -45,7 +45,7 @@ FAULTS = [
     "show ( 1 , 1 / n , 2 ) ;", "x = ( { 1 , 2 } ) [ i + 1 ] ;", 'i = fail ( 1 , "a" ) + 1 ;', "o -> fail ( 1 , 2 ) ;",
     'error ( "a" + s ) ;', "if ( i && fail ( ) ) show ( 1 ) ;", "for ( i = 0 ; i < 2 ; i += fail ( ) ) n = 1 ;",
     "while ( fail ( ) ) n = 1 ;", "do n = 1 ; while ( fail ( ) ) ;", "return i ? fail ( ) : 2 ;", "i = y ;", "return y ;",
-    "ia [ 5 ] = 1 + 2 ;", "x = ( [ 1 : 2 , 3 : fail ( ) ] ) ;", 'switch ( fail ( ) ) { case 1 : break ; }',
+    "ia[5] = 1 + 2 ;", "x = ( [ 1 : 2 , 3 : fail ( ) ] ) ;", 'switch ( fail ( ) ) { case 1 : break ; }',
     "s = s [ 1 .. 9 ] ;", "x = ( int ) s ;", 'sscanf ( s , "%s%s" , s , s ) ;', "x = x + ia + 1 ;", "i = :: strlen ( x ) ;",
 ]
 MACRO_TOKENS = ["A", "B", "F", "G", "F(", "G(", "(", ")", ")", ",", "a", "b", "1", "+", '"s"', "'c'", "/**/", "2.5", "-"]

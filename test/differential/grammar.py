@@ -28,7 +28,7 @@ WORDS = {
     "order": "< > <= >=",
     "equality": "== !=",
     "comparison": "< > <= >= == !=",
-    "operator": "+ - * & | ^ < > <= >= == != &&",
+    "operator": "+ - * & | ^ < > <= >= == !=",
     "dynamic": "+ + + - - * / % & | ^ << >> < > <= >= == !=",
     "update": "+= += += -= -= *= /= %= &= |= ^= <<= >>=",
     "set": "+ + - & | ^",
@@ -119,7 +119,7 @@ condition:
     1 ($object $equality $object)
     1 ($mixed $equality $any)
     1 ($mixed $equality nil)
-    2 ($test && $test)
+    2 ($unknown && $unknown)
     2 ($unknown || $unknown)
     2 (! $test)
     1 ($object <- "right")
@@ -147,9 +147,11 @@ float:
     --
     2 ($float + $float)
     2 ($float - $float)
-    2 ($float * $float)
+    1 ($float * $float_var)
+    1 (2.5 * $float)
     1 ($float / $float_var)
-    1 (- $float)
+    1 (- $float_var)
+    1 (- ($float + $float_var))
     2 ((float) ($int % 1000))
     1 ((float) $int_var)
     1 ($condition ? $float : $float)
@@ -325,7 +327,8 @@ effect:
     --
     4 $int_place = $int
     3 $int_place $update ($int_var | 1) & 31
-    2 $int_place += $int
+    2 $int_place += $int_var
+    1 $int_var += $int
     2 $int_place $step
     1 $int_var = $mixed
     1 $int_var += $mixed

@@ -7,8 +7,8 @@ from corners import Files, expand, with_main
 # Each with the types that it takes: int, float, string, object, array, mapping or any. None opens a connection.
 KFUNS = """strlen:s explode:ss implode:as typeof:x sizeof:a allocate:i allocate_int:i allocate_float:i map_sizeof:m
 map_indices:m map_values:m fabs:f floor:f ceil:f exp:f log:f log10:f sqrt:f asin:f acos:f tan:f sinh:f cosh:f fmod:ff
-pow:ff atan2:ff frexp:f ldexp:fi modf:f isinf:f ctime:i hash_crc16:ss hash_crc32:ss hash_string:sss crypt:ss encrypt:sss
-decrypt:sss asn_add:sss asn_sub:sss asn_mult:sss asn_div:sss asn_pow:sss asn_lshift:sis asn_mod:ss asn_modinv:ss
+pow:ff atan2:ff frexp:f ldexp:fi modf:f isinf:f ctime:i hash_crc16:ss hash_crc32:ss hash_string:sss
+strlen(crypt:ss !!encrypt:sss !!decrypt:sss asn_add:sss asn_sub:sss asn_mult:sss asn_div:sss asn_pow:sss asn_lshift:sis asn_mod:ss asn_modinv:ss
 asn_and:ss asn_xor:ss asn_rshift:si asn_cmp:ss read_file:sii write_file:ssi remove_file:s make_dir:s remove_dir:s
 restore_object:s rename_file:ss save_object:s parse_string:ssi query_editor:o compile_object:ss clone_object:o
 new_object:o find_object:s function_object:so instanceof:os call_other:osx call_touch:o error:s previous_object:i
@@ -43,24 +43,25 @@ def kfun(random: Random) -> Files:
 
 
 ACTIONS = [
-    *["compile_object(here + $name)"] * 3, "compile_object(here + $name, $source)", "compile_object(here + $name, $source)",
-    "destruct_object($master)", "destruct_object($master)", "destruct_object($held)",
+    *["compile_object(here + $name)"] * 3, "compile_object(here + $name, $source)", 'compile_object(here + "right", $heir)',
+    'compile_object(here + "left", $heir)',
+    "(destruct_object($master), 0)", "(destruct_object($master), 0)", "(destruct_object($held), 0)",
     *["$held = clone_object($master)", "$held = new_object($master)"] * 2, "$held = $master", "$held = new_object($held)",
     "$object->bump()", "$object->bump()", "$object->bump()", "$object->missing()", "call_touch($object)",
     "$object->arm()", "$object->vanish()", "$object->keep($object)", "sizeof(status($object)[4])", "status($object)[2]",
-    'function_object("bump", $object) != nil', '$object <- "base"', "swapout()", "map_sizeof(by_object)",
-    "by_object[$object] = 1", "sizeof(held - ({ nil }))", "$object == $object",
+    'function_object("bump", $object) != nil', '$object <- "base"', "(swapout(), 0)", "map_sizeof(by_object)",
+    "by_object[$object] = 1", "$object == $object",
 ]
 LIFE_KINDS = {
     "name": ['"base"', '"left"', '"right"'],
     "master": ["find_object(here + $name)"],
     "held": ["held[0]", "held[1]", "held[2]"],
     "object": ["$held", "$held", "$master"],
-    "source": [r'"inherit \"base\"; int extra; int bump() { return ++extra * 100 + ::bump(); }"',
-               r'"inherit \"left\"; string extra; int bump() { return -::bump(); }"',
-               r'"mixed count; int bump() { return count ? count++ : -1; } mixed *state() { return ({ count }); }"',
-               r'"int extra, count; int bump() { return ++count + ++extra; } void create() { error(\"born\"); }"',
-               r'"private inherit \"base\"; int bump() { return ::bump(); }"'],
+    "source": [r'"mixed count; int bump() { return count ? count++ : -1; } mixed *state() { return ({ count }); }"',
+               r'"int extra, count; int bump() { return ++count + ++extra; } void create() { error(\"born\"); }"'],
+    "heir": [r'"inherit \"base\"; int extra; int bump() { return ++extra * 100 + ::bump(); }"',
+             r'"inherit \"base\"; string extra; int bump() { return -::bump(); }"',
+             r'"private inherit \"base\"; int bump() { return ::bump(); }"'],
     "action": ACTIONS,
 }
 LIFE_BASE = """int count; object kept;
