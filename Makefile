@@ -13,10 +13,11 @@ FLAGS_debug := -Og -g
 FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g1 -fsanitize=thread
 FLAGS_stress := $(FLAGS_asan) -DHYDRA_COLLECT_ALWAYS
+FLAGS_yield := $(FLAGS_asan)
 FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
 FLAGS_coverage := -Og -g --coverage -fprofile-update=prefer-atomic -DNDEBUG
 ifndef FLAGS_$(VARIANT)
-$(error VARIANT must be release, debug, asan, tsan, stress, fuzz or coverage)
+$(error VARIANT must be release, debug, asan, tsan, stress, yield, fuzz or coverage)
 endif
 
 # A newer compiler's new warning must not stop a user's build.
@@ -33,6 +34,10 @@ ifeq ($(findstring clang,$(shell $(CC) --version 2>/dev/null)),)
 $(OUT)/vm/interpreter.o: private FLAGS += \
 	-fno-gcse -fno-crossjumping -fcf-protection=none -fno-stack-protector
 endif
+
+# The files that hold the transaction protocol stall at random in this variant.
+YIELDING := $(wildcard kernel/*.c kernel/store/*.c) vm/pool.c vm/stored.c vm/copier.c
+$(YIELDING:%.c=build/yield/%.o): private FLAGS += -include test/history/yield.h
 
 SOURCES := $(sort $(shell find config vm compiler net kernel -name '*.c'))
 GENERATED := $(patsubst %.y,$(OUT)/%.tab.c,$(wildcard compiler/*.y)) \

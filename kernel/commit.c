@@ -185,7 +185,8 @@ void task_commit(Task *task)
 {
     stage(task);
     bool prints = task->console.count != 0;
-    bool delivers = (task->outbox.count | task->watches.count | task->summand_target) != 0;
+    bool delivers = (task->outbox.count | task->watches.count | task->removals.count |
+                     task->summand_target) != 0;
     Delivery delivery;
     if (UNLIKELY(prints)) {
         console_lock();

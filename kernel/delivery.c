@@ -47,6 +47,11 @@ static void plan(Task *task, Delivery *delivery)
         add_shard(delivery, watch->object);
         add_queue(task, delivery, watch->object);
     }
+    VECTOR_EACH (removal, task->removals) {
+        if (removal->is_summand) {
+            add_shard(delivery, removal->target);
+        }
+    }
     if (task->summand_target != 0) {
         add_shard(delivery, task->summand_target);
     }
@@ -127,8 +132,14 @@ static NEVER_INLINE bool deliver_unusual(Task *task, Callout *entry)
     return entry->kind != CALLOUT_TIMER || timers_add(task, entry->timer);
 }
 
+/* Those who have added to a summand came before its remover. Those after it start another. */
 void outbox_deliver(Task *task)
 {
+    VECTOR_EACH (removal, task->removals) {
+        if (removal->is_summand) {
+            timers_close_summand(slot_of(removal->target));
+        }
+    }
     for (size_t i = 0; i < task->outbox.count; i++) {
         Callout *entry = &task->outbox.items[i];
         if (LIKELY(entry->kind == CALLOUT_INLINE && !entry->removed) ||

@@ -81,7 +81,7 @@ static Value mark_removed(Task *task, Callout *callout)
     callout->removed = true;
     credits_give(task, 1);
     *(Undoing *)task_effect(&task->vm, &kind, sizeof(Undoing)) =
-        (Undoing){task, {PEEK(callout->target), callout->handle}};
+        (Undoing){task, {.target = PEEK(callout->target), .handle = callout->handle}};
     return time_left(callout);
 }
 
@@ -97,11 +97,10 @@ Value pending_remove(Task *task, ObjectId object, uint64_t handle)
     Value left = value_int(-1);
     Found found = find(object, handle);
     if (found.callout != NULL && !found.callout->removed && handle != task->running_handle) {
-        *VECTOR_ADD(task->removals) = (Removal){object, handle};
+        bool is_summand = found.queue == NULL && ((Timer *)found.callout)->is_summand;
+        *VECTOR_ADD(task->removals) = (Removal){object, handle, is_summand};
         left = mark_removed(task, found.callout);
-        own = found.queue == NULL && ((Timer *)found.callout)->is_summand
-                  ? outbox_summand(task, object)
-                  : NULL;
+        own = is_summand ? outbox_summand(task, object) : NULL;
     }
     unlock(&found);
     /* What this task has added to that summand goes with it. */

@@ -221,18 +221,11 @@ static void set_alarm(int64_t due)
     }
 }
 
-/* Others may add to a summand that is being removed: they come before its remover. */
-static bool merges(Task *task, const Timer *pending)
-{
-    return pending != NULL && !(pending->callout.removed &&
-                                task_find_claim(task, slot_of(PEEK(pending->callout.target))));
-}
-
 bool timers_add(Task *task, Timer *timer)
 {
     Timer *pending = timer->is_summand ? list_of(timer)->summand : NULL;
     note_change(timer);
-    if (merges(task, pending)) {
+    if (pending != NULL) {
         const Claim *claim = task_find_claim(task, slot_of(PEEK(timer->callout.target)));
         pending->sum += timer->sum;
         callout_release(task->vm.pool, &timer->callout, claim != NULL ? claim->object : NULL);
@@ -270,6 +263,11 @@ Timer *timers_of(uint32_t slot)
 Timer *timers_summand(uint32_t slot)
 {
     return lists[slot].summand;
+}
+
+void timers_close_summand(uint32_t slot)
+{
+    lists[slot].summand = NULL;
 }
 
 void timers_remove(Task *task, Timer *timer, Object *target)

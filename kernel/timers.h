@@ -48,6 +48,9 @@ Timer *timers_of(uint32_t slot);
 /* The summand that others are added to, or NULL. */
 Timer *timers_summand(uint32_t slot);
 
+/* No more is added to that one. */
+void timers_close_summand(uint32_t slot);
+
 /* Ends a pending timer, under a claim on its target. Its credit is the caller's business. */
 void timers_remove(Task *task, Timer *timer, Object *target);
 

@@ -73,6 +73,7 @@ typedef struct Watch {
 typedef struct Removal {
     ObjectId target;
     uint64_t handle;
+    bool is_summand;
 } Removal;
 
 /* Each executor has one, which it uses for task after task. Other threads read only the atomics. */

@@ -5,6 +5,7 @@
 #include "kernel/executor.h"
 #include "kernel/lifecycle.h"
 #include "kernel/server.h"
+#include "kernel/store/store.h"
 #include "net/loop.h"
 
 #include <inttypes.h>
@@ -73,5 +74,10 @@ void metrics_write(FILE *page)
                  (double)credits_in_use());
     write_figure(page, "hydra_object_memory_bytes", "gauge",
                  "Memory that holds the data of objects.", (double)heaps_size());
+    double age = store_checkpoint_age();
+    if (age >= 0) {
+        write_figure(page, "hydra_checkpoint_age_seconds", "gauge",
+                     "The age of the newest checkpoint on disk.", age);
+    }
     write_process(page);
 }

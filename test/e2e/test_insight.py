@@ -139,9 +139,9 @@ class Profile(InsightTest):
 
 
 class Metrics(InsightTest):
-    def serve(self, **programs):
+    def serve(self, interval=0, **programs):
         self.port = self.reserve_port()
-        self.stage(settings={"metrics_port": self.port}, **programs)
+        self.stage(settings={"metrics_port": self.port, "checkpoint_interval": interval}, **programs)
 
     def page(self):
         client = http.client.HTTPConnection(LOOPBACK, self.port, timeout=PATIENCE)
@@ -163,6 +163,7 @@ class Metrics(InsightTest):
         eventually(lambda: self.figures()["hydra_tasks_total"] == 8)
         figures = self.figures()
         self.assertEqual([figures[f"hydra_{name}"] for name in ("objects", "callouts", "solo_tasks_total")], [10, 7, 1])
+        self.assertNotIn("hydra_checkpoint_age_seconds", figures)
         self.assertGreater(figures["hydra_object_memory_bytes"], 1600000)
         self.assertGreater(figures["process_resident_memory_bytes"], 1600000)
         self.stop()
@@ -172,11 +173,17 @@ class Metrics(InsightTest):
         eventually(lambda: self.figures()["hydra_queue_depth"] == 5)
         self.assertEqual(self.figures()["hydra_tasks_total"], 1)
 
+    def test_a_checkpoint_has_an_age(self):
+        self.serve(interval=1, scene="void start() { }")
+        eventually(lambda: self.figures()["hydra_checkpoint_age_seconds"] > 0)
+        self.assertLess(self.figures()["hydra_checkpoint_age_seconds"], PATIENCE)
+        self.stop()
+
     def test_promtool_accepts_the_page(self):
         if not shutil.which("promtool"):
             self.skipTest("promtool is not installed")
-        self.serve(scene=SHOP % 'compile_object("/till")', till=TILL, payer=PAYER, auditor=AUDITOR)
-        eventually(lambda: self.figures()["hydra_retries_total"])
+        self.serve(interval=1, scene=SHOP % 'compile_object("/till")', till=TILL, payer=PAYER, auditor=AUDITOR)
+        eventually(lambda: self.figures()["hydra_retries_total"] and self.figures()["hydra_checkpoint_age_seconds"])
         check = subprocess.run(["promtool", "check", "metrics"], input=self.page(), text=True, capture_output=True)
         self.assertEqual((check.returncode, check.stdout + check.stderr), (0, ""))
         self.stop()
