@@ -5,6 +5,8 @@
 
 #include <system.h>
 
+#define CLOCK_ERROR 0.002 /* so that whoever has waited by a callout has waited long enough */
+
 /* These two are saved. */
 string hash;
 int rank;
@@ -84,7 +86,7 @@ string check_password(string password, string address)
     if (strlen(password) <= PASSWORD_MAX && hash_password(password, hash) == hash) {
         return nil;
     }
-    delays[address] = now() + LOGIN_DELAY;
+    delays[address] = now() + LOGIN_DELAY - CLOCK_ERROR;
     call_out("forget_delay", 2.0 * LOGIN_DELAY, address);
     return "Wrong password.\n";
 }

@@ -5,6 +5,8 @@
 
 inherit SANDBOX;
 
+private int hotboot_watch; /* the callout that runs only if a hotboot does not come about */
+
 /* Compiles an object and runs its create(), which the first call does, even of no function. */
 private void wake(string name)
 {
@@ -70,6 +72,8 @@ void resume(int hotboot)
 
     require_system_caller();
     make_folders();
+    remove_call_out(hotboot_watch);
+    hotboot_watch = 0;
     if (hotboot) {
         tell_everyone("The hotboot is over.\n");
     } else {
@@ -81,11 +85,20 @@ void resume(int hotboot)
     log_ready("has resumed");
 }
 
+static void report_failed_hotboot()
+{
+    hotboot_watch = 0;
+    tell_everyone("The hotboot has failed, and the world goes on. The server's log says why.\n");
+}
+
 void stop(varargs int hotboot)
 {
     require_system_caller();
     dump_state();
     shutdown(hotboot);
+    if (hotboot) {
+        hotboot_watch = call_out("report_failed_hotboot", 0);
+    }
     tell_everyone(hotboot ? "Hotboot: hold on.\n" : "The world is shutting down.\n");
     DRIVER->log(hotboot ? "Hotboot." : "Shutting down.");
 }

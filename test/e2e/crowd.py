@@ -8,12 +8,13 @@ import time
 from dataclasses import dataclass, field
 from typing import cast
 
-from world import LOOPBACK, PASSWORD, PATIENCE
+from world import LOOPBACK, PASSWORD, PATIENCE, World
 
 MOOR_SIDE = 16
 DIRECTIONS = {"north", "east", "south", "west", "up", "down"}
 REMARKS = ("Fine weather for a walk.", "Has anyone seen the cat?", "Grüße aus dem Moor!", "Which way is the inn?")
 LOGINS_AT_ONCE = 4
+CHEAP_HASH = "$y$j75$crowdcrowdcrowd0$a1s2aeJR5c.Ig09oOs3eaDuaGwxtweK6DwnSPwySbsC"  # of PASSWORD, at the lowest cost
 
 
 @dataclass
@@ -30,6 +31,11 @@ class Tally:
 
 class Fault(Exception):
     """A player cannot go on."""
+
+
+def provide_account(world: World, name: str, rank: int = 0) -> None:
+    """To register would take two costly hashes for each of the crowd."""
+    world.write(f"/data/accounts/{name}.account", f'hash "{CHEAP_HASH}"\nrank {rank}\n')
 
 
 class Player(asyncio.Protocol):
@@ -85,13 +91,16 @@ class Player(asyncio.Protocol):
         self.room = await self.do(line, "Exits: ")
         self.exits = sorted(DIRECTIONS.intersection(re.findall(r"\w+", self.room.split("Exits: ")[1].split(".")[0])))
 
-    async def join(self, port: int, spread: bool) -> None:
-        """Registers and, with `spread`, walks to a room of the moor."""
+    async def log_in(self, port: int) -> None:
         await asyncio.get_running_loop().create_connection(lambda: self, LOOPBACK, port)
         await asyncio.wait_for(self.reply, PATIENCE)
-        await self.do(self.name, marker=b"Choose a password: ")
-        await self.do(PASSWORD, marker=b"Repeat the password: ")
-        await self.do(PASSWORD, "Welcome")
+        await self.do(self.name, marker=b"Password: ")
+        await self.do(PASSWORD, "Exits: ")
+
+    async def join(self, world: World, spread: bool, rank: int = 0) -> None:
+        """Gets an account, logs in and, with `spread`, walks to a room of the moor."""
+        provide_account(world, self.name, rank)
+        await self.log_in(world.port)
         east, south = self.random.randrange(MOOR_SIDE), self.random.randrange(MOOR_SIDE)
         for step in ["south"] * (2 + south) + ["east"] * east if spread else ["look"]:
             await self.move_or_look(step)
@@ -119,13 +128,13 @@ def allow_many_connections() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
-async def gather_crowd(port: int, count: int, tally: Tally, spread: bool = True) -> list[Player]:
+async def gather_crowd(world: World, count: int, tally: Tally, spread: bool = True) -> list[Player]:
     """Brings the players in, and leaves that out of the tally."""
     players = [Player(f"player{number}", tally) for number in range(count)]
 
     async def usher(first: int) -> None:
         for player in players[first::LOGINS_AT_ONCE]:
-            await player.join(port, spread)
+            await player.join(world, spread)
 
     await asyncio.gather(*map(usher, range(LOGINS_AT_ONCE)))
     tally.replies.clear()

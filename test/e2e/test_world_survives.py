@@ -1,11 +1,13 @@
 """The shipped world across a restart, a kill -9, a cold start and a hotboot."""
 
+import re
 import shutil
 import signal
+import socket
 import time
 import unittest
 
-from world import PATIENCE, World
+from world import CONFIG, PASSWORD, PATIENCE, WILL_ECHO, WONT_ECHO, World, edit
 
 BELL = """inherit ITEM;
 int rings;
@@ -98,6 +100,44 @@ class Survival(unittest.TestCase):
         self.assertIn("Welcome, Cy.", newcomer.do("a password"))
         self.assert_world_goes_on(self.ann)
 
+    def test_hotboot_keeps_input_that_has_not_been_read(self):
+        self.ann.socket.sendall("hotboot\r\nring\r\nring\r\nsay gr\xfc".encode()[:-1])
+        self.ann.expect("The hotboot is over.\n")
+        self.assertEqual(self.ann.expect("Ring 3.\n> "), "Ring 2.\n> ")
+        self.assertEqual(self.ann.do("\xfc\xdfe".encode()[1:]), "You say: gr\xfc\xdfe")
+
+    def test_hotboot_keeps_a_password_hidden(self):
+        client = self.world.connect()
+        client.do("bob", "Password: ")
+        self.ann.do("hotboot")
+        client.expect("The hotboot is over.\n")
+        self.assertGreater(client.raw.rindex(WILL_ECHO), client.raw.rindex(WONT_ECHO))
+        self.assertIn("You are back, Bob.", client.do(PASSWORD))
+        self.assertLess(client.raw.rindex(WILL_ECHO), client.raw.rindex(WONT_ECHO))
+
+    def test_talk_across_hotboots_is_heard_once_and_in_order(self):
+        cy = self.world.register("cy")
+        for first in range(0, 1500, 500):
+            cy.socket.sendall(b"".join(b"say %d\r\n" % number for number in range(first, first + 500)))
+            self.ann.send("hotboot")
+            self.ann.expect("The hotboot is over.\n")
+        for client, form in ((self.bob, "Cy says: "), (cy, "You say: ")):
+            client.hears(form + "1499\n")
+            self.assertEqual(re.findall(form + r"(\d+)", client.text()), [str(number) for number in range(1500)])
+
+    def test_a_hotboot_that_cannot_be_made_is_called_off(self):
+        server = self.world.root / "build/hydra"
+        server.rename(server.with_name("elsewhere"))
+        self.ann.send("hotboot")
+        for client in (self.ann, self.bob):
+            client.expect("The hotboot has failed")
+        self.assertIn("cannot hotboot into ../build/hydra: No such file", self.world.log())
+        server.with_name("elsewhere").rename(server)
+        self.ann.send("hotboot")
+        self.ann.expect("The hotboot is over.\n")
+        self.assert_world_goes_on(self.ann)
+        self.assertEqual(self.ann.text().count("has failed"), 1)
+
     def start_editing(self):
         self.bob.do("ed poem", ": ")
         self.bob.do("a", "* ")
@@ -116,3 +156,24 @@ class Survival(unittest.TestCase):
         self.world.stop()
         self.world.start("state/snapshot")
         self.assertIn("not saved in the editor is lost", self.world.login("bob").text())
+
+
+class SlowReader(unittest.TestCase):
+    def test_hotboot_keeps_output_that_has_not_been_sent(self):
+        world = World(WANDER_DELAY=3600.0)
+        self.addCleanup(world.close)
+        edit(world.root / CONFIG, r"^users ", "string_size = 16000000;\nusers ")
+        ann, bob = world.start().register("ann"), world.register("bob")
+        ann.do("promote bob")
+        page = "".join(f"{number:63}\n" for number in range(1000))
+        world.write("/home/bob/page", page)
+        copies = 100  # more than the operating system holds for a socket
+        bob.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+        bob.socket.sendall(b"cat page\r\n" * copies + b"tell ann all asked for\r\n")
+        ann.hears("all asked for")
+        ann.send("hotboot")
+        ann.expect("The hotboot is over.\n")
+        bob.send("quit")
+        text = bob.rest()
+        self.assertEqual(text.count(page), copies)
+        self.assertRegex(text[-200:], r"(?s)hold on\.\nThe hotboot is over\.\nFarewell\.\n$")
