@@ -15,8 +15,9 @@ typedef struct Stripe {
     TimerCopies timers; /* each object's in a row, newest first */
 } Stripe;
 
-ChangeSets change_sets = {.pending = CHANGED_ANY << CHANGED_SET_BITS};
+ChangeSets change_sets = {.pending = CHANGED_ALL_SETS & ~CHANGED_ANY};
 
+static uint32_t last_shift;
 static Stripe stripes[CHANGE_STRIPES];
 static Lock programs_lock;
 static IdList changed_programs;
@@ -146,14 +147,32 @@ static void take_list(IdList *to, IdList *from)
     *from = (IdList){0};
 }
 
-void changes_cut(ChangeLists *lists)
+static void stop_keeping(const IdList *slots)
 {
+    VECTOR_EACH (slot, *slots) {
+        atomic_fetch_and(&objects[*slot].state, ~(uint32_t)STATE_OF_CUT);
+    }
+}
+
+static void forget_kept(Stripe *stripe)
+{
+    stop_keeping(&stripe->urgent);
+    table_free(&stripe->kept);
+    VECTOR_FREE(stripe->urgent);
+    VECTOR_FREE(stripe->timers);
+}
+
+void changes_cut(ChangeLists *lists, const IdList *taken)
+{
+    stop_keeping(taken);
     for (size_t i = 0; i < CHANGE_STRIPES; i++) {
         lock_take(&stripes[i].lock);
+        forget_kept(&stripes[i]);
         take_list(&lists->slots[i], &stripes[i].changed);
     }
-    change_sets.pending = CHANGED_ANY << change_sets.shift;
-    change_sets.shift = CHANGED_SET_BITS - change_sets.shift;
+    last_shift = change_sets.shift;
+    change_sets.shift = (last_shift + CHANGED_SET_BITS) % (3 * CHANGED_SET_BITS);
+    change_sets.pending = CHANGED_ALL_SETS & ~(CHANGED_ANY << change_sets.shift);
     for (size_t i = 0; i < CHANGE_STRIPES; i++) {
         lock_release(&stripes[i].lock);
     }
@@ -165,7 +184,7 @@ void changes_cut(ChangeLists *lists)
 void changes_add_pending(ChangeLists *lists, uint32_t slot)
 {
     if (changes_pending(slot) == 0) {
-        set_state(slot, CHANGED_CALLOUTS << (CHANGED_SET_BITS - change_sets.shift));
+        set_state(slot, CHANGED_CALLOUTS << last_shift);
         *VECTOR_ADD(lists->slots[stripe_index(slot)]) = slot;
     }
 }
@@ -246,9 +265,7 @@ void changes_forget_cut(void)
 {
     for (Stripe *stripe = stripes; stripe != stripes + CHANGE_STRIPES; stripe++) {
         lock_take(&stripe->lock);
-        table_free(&stripe->kept);
-        VECTOR_FREE(stripe->urgent);
-        VECTOR_FREE(stripe->timers);
+        forget_kept(stripe);
         lock_release(&stripe->lock);
     }
 }

@@ -1,9 +1,10 @@
 /*
  * What has changed since the last cut, and what that cut still needs.
  *
- * A cut divides the commits into those that a checkpoint holds and those that it does not. Taking
- * one swaps two sets of bits in each object's `state`, by flipping which set means "changed": the
- * objects that were changed are then pending, until the writer has encoded them.
+ * A cut divides the commits into those that a checkpoint holds and those that it does not. Each
+ * object's `state` has three sets of bits, and a cut only moves on which of them means "changed":
+ * the objects that were changed are then pending, until the writer has encoded them. The third set
+ * lets a snapshot's cut take over from a checkpoint's that is still being written.
  *
  * Tasks go on meanwhile. A commit that claims a pending object keeps each pointer that it replaces
  * in a table, where the writer looks first, and reports the object as urgent. The memory behind
@@ -16,27 +17,27 @@
 #include "kernel/store/database.h"
 #include "kernel/timers.h"
 
-/* Object.state. The first three occur twice, in the two sets. */
+/* Object.state. The first three occur in each set. */
 enum {
     CHANGED_DATA = 1 << 0,
     CHANGED_LIFE = 1 << 1,
     CHANGED_CALLOUTS = 1 << 2,
     CHANGED_ANY = CHANGED_DATA | CHANGED_LIFE | CHANGED_CALLOUTS,
     CHANGED_SET_BITS = 3,
-    CHANGED_BOTH_SETS = CHANGED_ANY | CHANGED_ANY << CHANGED_SET_BITS,
+    CHANGED_ALL_SETS = (1 << 3 * CHANGED_SET_BITS) - 1,
 
-    STATE_URGENT = 1 << 6,
-    STATE_KEEPS_POINTERS = 1 << 7,
-    STATE_KEEPS_TIMERS = 1 << 8,
-    STATE_UNCOMMITTED = 1 << 9,   /* encoded, in a transaction that may yet fail */
-    STATE_HAS_CALLOUTS = 1 << 10, /* the database may have such a record */
-    STATE_IDLE = 1 << 11,         /* unused since the swapper last came by */
+    STATE_URGENT = 1 << 9,
+    STATE_KEEPS_POINTERS = 1 << 10,
+    STATE_KEEPS_TIMERS = 1 << 11,
+    STATE_UNCOMMITTED = 1 << 12,  /* encoded, in a transaction that may yet fail */
+    STATE_HAS_CALLOUTS = 1 << 13, /* the database may have such a record */
+    STATE_IDLE = 1 << 14,         /* unused since the swapper last came by */
 };
 
 /* These change only during a cut. */
 typedef struct ChangeSets {
     _Alignas(CACHE_LINE) uint32_t shift; /* of the set that means "changed" */
-    uint32_t pending;                    /* all bits of the other */
+    uint32_t pending;                    /* all bits of the others */
 } ChangeSets;
 
 extern ChangeSets change_sets;
@@ -72,10 +73,11 @@ typedef struct ChangeLists {
 } ChangeLists;
 
 /*
- * While no commit is under way, under the locks of all shards, and with nothing pending: makes
- * pending what has changed. `lists` is empty, and gets those slots.
+ * While no commit is under way, and under the locks of all shards: makes pending what has changed.
+ * `lists` is empty, and gets those slots. What is still pending from the one cut before forgets
+ * what it has kept; `taken` are the urgent slots that the writer has not got to.
  */
-void changes_cut(ChangeLists *lists);
+void changes_cut(ChangeLists *lists, const IdList *taken);
 
 /* In the same pause: makes a slot pending for the sake of its callouts. */
 void changes_add_pending(ChangeLists *lists, uint32_t slot);
@@ -83,8 +85,8 @@ void changes_add_pending(ChangeLists *lists, uint32_t slot);
 /* What is pending in a slot, as CHANGED_ bits. */
 static inline uint32_t changes_pending(uint32_t slot)
 {
-    return (PEEK(objects[slot].state) & change_sets.pending) >>
-           (CHANGED_SET_BITS - change_sets.shift);
+    uint32_t bits = PEEK(objects[slot].state) & change_sets.pending;
+    return (bits | bits >> CHANGED_SET_BITS | bits >> 2 * CHANGED_SET_BITS) & CHANGED_ANY;
 }
 
 /* Adds the slots that have become urgent since the last call. */

@@ -1,7 +1,4 @@
-/*
- * Takes cuts and writes them. The writer encodes objects into memory and then hands the records to
- * the database a little at a time, so that urgent objects never wait long for the disk.
- */
+/* Takes cuts, and ends them. */
 #include "kernel/store/cut.h"
 
 #include "kernel/connection.h"
@@ -9,42 +6,16 @@
 #include "kernel/queue.h"
 #include "kernel/server.h"
 #include "kernel/store/callouts.h"
-#include "kernel/store/lives.h"
 #include "kernel/store/programs.h"
 #include "vm/host.h"
 
 #include <sys/random.h>
 
-enum {
-    SLICE = 128 * 1024, /* bytes */
-    SLICE_SLOTS = 4096,
-};
-
-typedef struct Staged {
-    RecordKind kind;
-    uint32_t id;
-    size_t start, size; /* a size of 0 removes the record */
-} Staged;
-
-typedef struct Writer {
-    Cut *cut;
-    Encoder encoder;
-    Buffer bytes;
-    VECTOR(Staged) staged;
-    size_t flushed; /* of those */
-    LifeChanges lives;
-    Table first_due;      /* from a slot to 1 + the index of its first due callout */
-    uint32_t *next_due;   /* the same for the one after each */
-    TimerCopies callouts; /* of the object in hand */
-    IdList slots, urgent;
-} Writer;
-
-/* It is away while no cut is open. */
-static Pool *pool;
+Pool *cut_pool;
 
 void cut_init(void)
 {
-    pool = pool_create();
+    cut_pool = pool_create();
 }
 
 /* A removal that has not committed is ignored, and the callout of a paused task has yet to run. */
@@ -61,7 +32,7 @@ static void copy_due(Cut *cut, Batch *batch)
                entry->kind == CALLOUT_TIMER ? sizeof *copy : sizeof *entry);
         copy->due = 0;
         copy->place = (uint32_t)cut->due.count;
-        changes_add_pending(&cut->changed, slot_of(target));
+        changes_add_pending(&cut->changed[cut->takes], slot_of(target));
     }
 }
 
@@ -90,12 +61,13 @@ static void describe_world(World *world)
     connections_each_lost(note_connected, world);
 }
 
-Cut *cut_take(void)
+static void take(Cut *cut)
 {
-    Cut *cut = memory_zeroed(1, sizeof *cut);
-    pool_return(pool);
+    ChangeLists *changed = &cut->changed[cut->takes];
+    cut->taken_at = clock_now();
+    cut->due.count = cut->world.connected.count = 0;
     timers_lock_all();
-    changes_cut(&cut->changed);
+    changes_cut(changed, &cut->urgent);
     for (Queue *queue = queues; queue != queues + executor_count; queue++) {
         lock_take(&queue->lock);
         copy_due(cut, &queue->running);
@@ -103,7 +75,7 @@ Cut *cut_take(void)
         lock_release(&queue->lock);
     }
     timers_unlock_all();
-    VECTOR_EACH (slot, cut->changed.programs) {
+    VECTOR_EACH (slot, changed->programs) {
         CutProgram *program = VECTOR_ADD(cut->programs);
         *program = (CutProgram){.slot = *slot, .program = programs[*slot]};
         if (program->program != NULL) {
@@ -111,202 +83,94 @@ Cut *cut_take(void)
         }
     }
     describe_world(&cut->world);
+    cut->urgent.count = 0;
+    cut->takes++;
+}
+
+Cut *cut_take(void)
+{
+    Cut *cut = memory_zeroed(1, sizeof *cut);
+    pthread_mutex_init(&cut->lock, NULL);
+    pool_return(cut_pool);
+    take(cut);
+    cut->is_open = true;
     return cut;
 }
 
-/* The record is what has been encoded since `start`. */
-static void stage(Writer *writer, RecordKind kind, uint32_t id, size_t start)
+bool cut_retake(Cut *cut)
 {
-    *VECTOR_ADD(writer->staged) = (Staged){kind, id, start, writer->bytes.count - start};
-}
-
-static void encode_programs(Writer *writer)
-{
-    VECTOR_EACH (entry, writer->cut->programs) {
-        size_t start = writer->bytes.count;
-        if (entry->program != NULL) {
-            buffer_append(&writer->bytes, entry->head.items, entry->head.count);
-            buffer_append(&writer->bytes, entry->program->recipe, entry->program->recipe_size);
-        }
-        stage(writer, RECORD_PROGRAM, entry->slot, start);
+    atomic_store(&cut->is_wanted, true);
+    pthread_mutex_lock(&cut->lock);
+    bool is_open = cut->is_open;
+    if (is_open) {
+        take(cut);
     }
+    atomic_store(&cut->is_wanted, false);
+    pthread_mutex_unlock(&cut->lock);
+    return is_open;
 }
 
-static void index_due(Writer *writer)
+void cut_each_slot(const Cut *cut, void (*visit)(uint32_t slot, void *data), void *data)
 {
-    const TimerCopies *due = &writer->cut->due;
-    writer->next_due = memory_zeroed(due->count + 1, sizeof *writer->next_due);
-    for (size_t i = due->count; i-- > 0;) {
-        TableEntry *first =
-            table_enter(&writer->first_due, slot_of(PEEK(due->items[i].callout.target)), 0);
-        writer->next_due[i] = (uint32_t)first->number;
-        first->number = i + 1;
-    }
-}
-
-/* Nobody reports that a due callout has run, so its object is taken to change. */
-static void gather_callouts(Writer *writer, uint32_t slot)
-{
-    const TableEntry *first = table_find(&writer->first_due, slot, 0);
-    if (first != NULL) {
-        changes_mark(slot, CHANGED_CALLOUTS);
-        for (size_t place = first->number; place != 0; place = writer->next_due[place - 1]) {
-            memcpy(VECTOR_ADD(writer->callouts), &writer->cut->due.items[place - 1], sizeof(Timer));
+    for (const ChangeLists *lists = cut->changed; lists != cut->changed + cut->takes; lists++) {
+        for (size_t i = 0; i < CHANGE_STRIPES; i++) {
+            VECTOR_EACH (slot, lists->slots[i]) {
+                visit(*slot, data);
+            }
         }
     }
-    changes_timers_at_cut(slot, &writer->callouts);
 }
 
-static void encode_slot(Writer *writer, uint32_t slot)
+void cut_close(Cut *cut)
 {
-    uint32_t changes = changes_pending(slot);
-    if (changes == 0) {
-        return;
-    }
-    SlotAtCut object = changes_slot_at_cut(slot);
-    bool alive = object.life & LIFE_ALIVE;
-    if (changes & CHANGED_LIFE) {
-        *VECTOR_ADD(writer->lives) = (LifeChange){slot, object.master, object.life};
-    }
-    writer->callouts.count = 0;
-    encoder_aim(&writer->encoder, slot, &writer->bytes);
-    size_t start = writer->bytes.count;
-    if (!alive) {
-        stage(writer, RECORD_OBJECT, slot, start);
-    } else {
-        gather_callouts(writer, slot);
-        if (object.variables != NULL &&
-            ((changes & CHANGED_DATA) || callouts_may_join(&writer->callouts))) {
-            encode_object(&writer->encoder, object.life, object.variables);
-            stage(writer, RECORD_OBJECT, slot, start);
-        }
-    }
-    start = writer->bytes.count;
-    bool has_callouts = writer->callouts.count != 0;
-    if (has_callouts) {
-        callouts_encode(&writer->encoder, &writer->callouts);
-    }
-    if (has_callouts || (PEEK(objects[slot].state) & STATE_HAS_CALLOUTS)) {
-        stage(writer, RECORD_CALLOUTS, slot, start);
-    }
-    changes_settle(slot, STATE_UNCOMMITTED | (has_callouts ? STATE_HAS_CALLOUTS : 0));
+    cut->is_open = false;
+    changes_forget_cut();
+    pool_leave(cut_pool);
 }
 
-static void encode_urgent(Writer *writer)
+static void drop_slot(uint32_t slot, void *data)
 {
-    pool_announce(pool);
-    writer->urgent.count = 0;
-    changes_take_urgent(&writer->urgent);
-    VECTOR_EACH (slot, writer->urgent) {
-        encode_slot(writer, *slot);
-    }
-    pool_confirm(pool);
-}
-
-static bool flush_slice(Writer *writer, Database *database)
-{
-    bool done = true;
-    for (size_t size = 0; done && size < SLICE && writer->flushed < writer->staged.count;) {
-        const Staged *record = &writer->staged.items[writer->flushed++];
-        size += record->size + sizeof *record;
-        done = record->size == 0 ? database_remove(database, record->kind, record->id)
-                                 : database_put(database, record->kind, record->id,
-                                                writer->bytes.items + record->start, record->size);
-    }
-    if (writer->flushed == writer->staged.count) {
-        writer->flushed = writer->staged.count = writer->bytes.count = 0;
-    }
-    return done;
-}
-
-static int compare_ids(const void *left, const void *right)
-{
-    return *(const uint32_t *)left < *(const uint32_t *)right ? -1 : 1;
-}
-
-/* In the order of the database's pages. */
-static void list_slots(Writer *writer)
-{
-    for (size_t i = 0; i < CHANGE_STRIPES; i++) {
-        VECTOR_EACH (slot, writer->cut->changed.slots[i]) {
-            *VECTOR_ADD(writer->slots) = *slot;
-        }
-    }
-    if (writer->slots.count != 0) {
-        qsort(writer->slots.items, writer->slots.count, sizeof(uint32_t), compare_ids);
-    }
-}
-
-static bool write_objects(Writer *writer, Database *database)
-{
-    bool done = true;
-    for (size_t next = 0; done && (next < writer->slots.count || writer->staged.count != 0);) {
-        for (size_t end = next + SLICE_SLOTS;
-             next < end && next < writer->slots.count && writer->bytes.count < SLICE; next++) {
-            encode_slot(writer, writer->slots.items[next]);
-        }
-        encode_urgent(writer);
-        done = flush_slice(writer, database);
-    }
-    return done;
+    (void)data;
+    changes_settle(slot, STATE_UNCOMMITTED);
 }
 
 void cut_drop(Cut *cut)
 {
-    for (size_t i = 0; i < CHANGE_STRIPES; i++) {
-        VECTOR_EACH (slot, cut->changed.slots[i]) {
-            if (changes_pending(*slot) != 0) {
-                changes_settle(*slot, STATE_UNCOMMITTED);
-            }
-        }
-    }
-    changes_forget_cut();
-    pool_leave(pool);
+    pthread_mutex_lock(&cut->lock);
+    cut_each_slot(cut, drop_slot, NULL);
+    cut_close(cut);
+    pthread_mutex_unlock(&cut->lock);
 }
 
-bool cut_write(Cut *cut, Database *database, uint32_t extent)
+static void end_slot(uint32_t slot, void *committed)
 {
-    Writer writer = {.cut = cut};
-    encode_programs(&writer);
-    index_due(&writer);
-    list_slots(&writer);
-    bool done = write_objects(&writer, database);
-    cut_drop(cut);
-    done = done && lives_store(database, &writer.lives, &extent);
-    cut->world.extent = extent;
-    encoder_free(&writer.encoder);
-    table_free(&writer.first_due);
-    free(writer.next_due);
-    VECTOR_FREE(writer.bytes);
-    VECTOR_FREE(writer.staged);
-    VECTOR_FREE(writer.lives);
-    VECTOR_FREE(writer.callouts);
-    VECTOR_FREE(writer.slots);
-    VECTOR_FREE(writer.urgent);
-    return done && world_store(database, &cut->world);
+    if (!*(bool *)committed) {
+        changes_mark(slot, CHANGED_ANY);
+        atomic_fetch_or(&objects[slot].state, STATE_HAS_CALLOUTS);
+    }
+    atomic_fetch_and(&objects[slot].state, ~(uint32_t)STATE_UNCOMMITTED);
 }
 
 void cut_end(Cut *cut, bool committed)
 {
-    for (size_t i = 0; i < CHANGE_STRIPES; i++) {
-        VECTOR_EACH (slot, cut->changed.slots[i]) {
-            if (!committed) {
-                changes_mark(*slot, CHANGED_ANY);
-                atomic_fetch_or(&objects[*slot].state, STATE_HAS_CALLOUTS);
-            }
-            atomic_fetch_and(&objects[*slot].state, ~(uint32_t)STATE_UNCOMMITTED);
-        }
-        VECTOR_FREE(cut->changed.slots[i]);
-    }
+    cut_each_slot(cut, end_slot, &committed);
     VECTOR_EACH (program, cut->programs) {
         if (!committed) {
             changes_note_program(program->slot);
         }
         VECTOR_FREE(program->head);
     }
-    VECTOR_FREE(cut->changed.programs);
+    for (ChangeLists *lists = cut->changed; lists != cut->changed + cut->takes; lists++) {
+        for (size_t i = 0; i < CHANGE_STRIPES; i++) {
+            VECTOR_FREE(lists->slots[i]);
+        }
+        VECTOR_FREE(lists->programs);
+    }
     VECTOR_FREE(cut->programs);
     VECTOR_FREE(cut->due);
+    VECTOR_FREE(cut->urgent);
+    VECTOR_FREE(cut->lives);
     VECTOR_FREE(cut->world.connected);
+    pthread_mutex_destroy(&cut->lock);
     free(cut);
 }

@@ -54,9 +54,12 @@ static bool read_page(Database *database, uint32_t page, Buffer *bytes)
                   page));
 }
 
-static int compare_slots(const void *left, const void *right)
+static int compare_slots(const void *first, const void *second)
 {
-    return ((const LifeChange *)left)->slot < ((const LifeChange *)right)->slot ? -1 : 1;
+    const LifeChange *left = first;
+    const LifeChange *right = second;
+    return (left->slot != right->slot ? left->slot < right->slot : left->order < right->order) ? -1
+                                                                                               : 1;
 }
 
 bool lives_store(Database *database, LifeChanges *changes, uint32_t *extent)

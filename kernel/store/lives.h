@@ -7,6 +7,7 @@
 typedef struct LifeChange {
     uint32_t slot, master;
     uint64_t word;
+    size_t order; /* of two for one slot, the higher counts */
 } LifeChange;
 
 typedef VECTOR(LifeChange) LifeChanges;

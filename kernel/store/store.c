@@ -162,15 +162,15 @@ static bool write_and_commit(Cut *cut)
 static void write_open_cut(void)
 {
     Cut *cut = store.open;
-    bool for_snapshot = cut->for_snapshot;
     bool swaps_out = store.owes_swap_out;
-    uint64_t number = cut->world.cut;
-    int64_t cut_at = store.cut_at;
     store.owes_swap_out = false;
     store.is_writing = true;
     pthread_mutex_unlock(&lock);
 
     bool committed = write_and_commit(cut);
+    bool for_snapshot = cut->for_snapshot;
+    uint64_t number = cut->world.cut;
+    int64_t cut_at = cut->taken_at;
     cut_end(cut, committed);
     bool done = committed && (!for_snapshot || start_copier());
     if (committed && swaps_out) {
@@ -220,17 +220,19 @@ static void *writer_main(void *copies_first)
     return NULL;
 }
 
-/* With the lock, while no commit is under way. */
+/* With the lock, while no commit is under way. Only an earlier snapshot's cut is waited for. */
 static void open_cut(bool for_snapshot)
 {
-    while (store.open != NULL) {
-        await_change();
+    if (store.open == NULL || store.open->for_snapshot || !cut_retake(store.open)) {
+        while (store.open != NULL) {
+            await_change();
+        }
+        store.open = cut_take();
+        store.taken++;
     }
-    store.open = cut_take();
     store.open->for_snapshot = for_snapshot || (store.owes_snapshot && !store.is_copying);
-    store.cut_at = clock_now();
+    store.cut_at = store.open->taken_at;
     store.owes_cut = false;
-    store.taken++;
     pthread_cond_broadcast(&changed);
 }
 

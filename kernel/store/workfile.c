@@ -2,6 +2,7 @@
 #include "kernel/store/workfile.h"
 
 #include "kernel/server.h"
+#include "kernel/store/cut_writer.h"
 #include "kernel/store/files.h"
 #include "kernel/store/swap.h"
 
@@ -57,7 +58,7 @@ bool workfile_write(Cut *cut)
         cut_drop(cut);
         return false;
     }
-    return cut_write(cut, writer, extent);
+    return cut_write(cut, writer);
 }
 
 /* No earlier world is ever overwritten. */
@@ -104,9 +105,10 @@ static bool feed_swap(void)
     return feeds_swap;
 }
 
-bool workfile_commit(const Cut *cut)
+bool workfile_commit(Cut *cut)
 {
-    if (!database_commit(writer) || (!has_name && !take_name())) {
+    if (!cut_finish(cut, writer, extent) || !database_commit(writer) ||
+        (!has_name && !take_name())) {
         return false;
     }
     extent = (uint32_t)cut->world.extent;

@@ -21,7 +21,7 @@ bool workfile_prepare(bool (*go_on)(void));
 
 /* After that. The cut is no longer open once it has been written, whatever the result. */
 bool workfile_write(Cut *cut);
-bool workfile_commit(const Cut *cut);
+bool workfile_commit(Cut *cut);
 
 /* After any of those has failed: goes back to the last commit. */
 void workfile_abort(void);
