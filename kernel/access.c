@@ -6,6 +6,10 @@
 #include "kernel/store/swap.h"
 #include "vm/object.h"
 
+enum {
+    COMMIT_ROUNDS = 210
+};
+
 Resource resource_files;
 Resource resource_users;
 
@@ -64,10 +68,14 @@ static NEVER_INLINE void weed_reads(Task *task)
     task->reads_limit += 8 * kept;
 }
 
-static NEVER_INLINE uint64_t await_commit(const _Atomic uint64_t *word)
+/* The wait is bounded, since a summand's task has a mark while it runs, and may wait for us. */
+static NEVER_INLINE uint64_t await_commit(Task *task, const _Atomic uint64_t *word)
 {
     uint64_t seen;
     for (unsigned round = 0; (seen = atomic_load(word)) & WORD_MARK; round++) {
+        if (round == COMMIT_ROUNDS) {
+            task_conflict(task, read_slot(&(Read){word, seen}));
+        }
         wait_a_little(round);
     }
     return seen;
@@ -78,7 +86,7 @@ ALWAYS_INLINE uint64_t note_read(Task *task, const _Atomic uint64_t *word)
 {
     uint64_t seen = atomic_load_explicit(word, memory_order_acquire);
     if (UNLIKELY(seen & WORD_MARK)) {
-        seen = await_commit(word);
+        seen = await_commit(task, word);
     }
     if (UNLIKELY(task->reads.count >= task->reads_limit)) {
         weed_reads(task);

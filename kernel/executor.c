@@ -16,6 +16,7 @@
 #include "kernel/requests.h"
 #include "kernel/server.h"
 #include "kernel/store/swapper.h"
+#include "kernel/summand.h"
 #include "kernel/token.h"
 #include "vm/call.h"
 #include "vm/machine.h"
@@ -173,8 +174,7 @@ static void run(Executor *executor)
             task_make_solo(&task->vm);
         }
         executor->summand = entry->timer;
-        task->summand_target = task->notes_reads ? PEEK(entry->target) : 0;
-        timers_start_summand(entry->timer);
+        summand_start(task, entry->timer);
     }
     if (LIKELY(!executor->discards)) {
         run_callout(executor, callout_behind(entry));
@@ -245,6 +245,7 @@ static COLD void abandon(Executor *executor)
         credits_give(task, -1);
     }
     if (executor->summand != NULL) {
+        summand_admit_readers(task);
         timers_restore_summand(task, executor->summand);
         executor->summand = NULL;
     }

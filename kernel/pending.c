@@ -7,6 +7,7 @@
 #include "kernel/credits.h"
 #include "kernel/outbox.h"
 #include "kernel/queue.h"
+#include "kernel/summand.h"
 #include "vm/array.h"
 #include "vm/host.h"
 
@@ -167,16 +168,6 @@ static size_t lock_and_gather(ObjectId object, Listing *listing)
     lock_release(&queue->lock);
     timers_unlock(timers_shard(slot_of(object)));
     return count;
-}
-
-/* A summand that touches only its own object comes before all that was added since it started. */
-static bool summand_holds(const Task *task, bool locked)
-{
-    if (task->summand_target == 0 ||
-        (locked && task->claims.count == 1 && task->reads.count == 0)) {
-        return true;
-    }
-    return timers_summand(slot_of(task->summand_target)) == NULL;
 }
 
 /* Without the locks the task is solo, and only the event loop can touch timers and queues. */

@@ -6,6 +6,7 @@
 #include "kernel/insight/long_task.h"
 #include "kernel/outbox.h"
 #include "kernel/pending.h"
+#include "kernel/summand.h"
 #include "kernel/token.h"
 #include "vm/collector.h"
 #include "vm/host.h"
@@ -190,6 +191,7 @@ static void revalidate(Task *task)
 void host_safe_point(Vm *vm)
 {
     Task *task = task_of(vm);
+    summand_admit_readers(task);
     if (task->mode != MODE_SOLO) {
         gate_allow_pause();
     }

@@ -87,6 +87,7 @@ typedef struct Task {
     ObjectId user;
     uint64_t running_handle; /* of the callout that the task runs, or 0 */
     ObjectId summand_target; /* if the task runs a summand */
+    bool bars_readers;       /* of that object (kernel/summand.h) */
     VECTOR(Read) reads;
     VECTOR(Claim) claims;
     VECTOR(Effect) effects;
