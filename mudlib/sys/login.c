@@ -144,6 +144,9 @@ static void register()
 {
     account = ACCOUNTS->register(name, hash);
     if (account) {
+        if (account->query_rank() == RANK_ADMIN) {
+            connection->write("Yours is the first account, so you are the administrator.\n");
+        }
         enter();
     } else {
         connection->write("Someone else has just taken that name.\n");
@@ -158,7 +161,8 @@ void start()
 {
     require_system_caller();
     connection = previous_object();
-    connection->write("Welcome to Lerna, a small world on the hydra server.\n\n");
+    connection->write("Welcome to Lerna, a small world on the hydra server.\n" +
+                      "Type your name, or a new one to make an account.\n\n");
     ask_name();
     call_out("hang_up", LOGIN_TIMEOUT, "You took too long to log in.\n");
 }

@@ -20,6 +20,10 @@ class Building(unittest.TestCase):
         cls.admin.do("promote ann")
         cls.ann.expect("Your rank is now builder. Type help for your commands.\n")
 
+    def setUp(self):
+        self.ann.catch_up("ann")
+        self.admin.catch_up("root")
+
     def write(self, name, content):
         self.world.write("/home/ann/" + name, content)
 
@@ -153,9 +157,13 @@ class Building(unittest.TestCase):
     def test_status_describes_the_server(self):
         self.assertRegex(self.ann.do("status"), r"(?s)Server +DGD .*Connections +\d+ of \d+\nObjects +\d+ of")
 
-    def test_conflicts_is_there_when_the_server_has_the_kfun(self):
-        has_kfun = "KF_CONFLICT_REPORT" in (self.world.mudlib / "include/server/kfun.h").read_text()
-        self.assertRegex(self.ann.do("conflicts"), "(?i)retr" if has_kfun else "You cannot conflicts")
+    def test_conflicts_shows_the_servers_report(self):
+        self.assertRegex(self.ann.do("conflicts"), "commits +retries")
+
+    def test_a_cloned_room_is_a_place_to_go(self):
+        name = re.fullmatch(r"Cloned (\S+)\.", self.ann.do("clone /world/rooms/garden"))[1]
+        self.assertIn("The walled garden", self.ann.do("goto " + name))
+        self.ann.do("east")
 
     def test_promote_explains_what_it_cannot_do(self):
         for line, reply in (("promote", "Use: promote"), ("promote ann king", "Use: promote"),
@@ -167,6 +175,7 @@ class Building(unittest.TestCase):
         manual = (CHECKOUT / "docs/mudlib.md").read_text()
         forms = re.findall(r"^(\S.*?)  +\S", self.admin.do("help"), re.MULTILINE)
         self.assertGreater(len(forms), 20)
+        self.assertLess(max(map(len, self.admin.do("help").splitlines())), 80)
         for form in forms:
             self.assertIn(f"| `{form}` |", manual)
 

@@ -165,6 +165,8 @@ class Playing(unittest.TestCase):
     def setUp(self):
         self.ann.do("recall")
         self.bob.do("recall")
+        self.ann.catch_up("ann")
+        self.bob.catch_up("bob")
 
     def tearDown(self):
         self.assertNotIn("Error", self.world.log())
@@ -205,8 +207,13 @@ class Playing(unittest.TestCase):
         self.assertEqual(self.ann.do("drop lantern"), "You carry no lantern.")
         self.assertIn("You see a brass lantern.", self.ann.do("l"))
 
+    def test_one_can_look_at_oneself_and_at_scenery(self):
+        for line, reply in (("look me", "Ann is a traveller like you."), ("look Well", "You see nothing special."),
+                            ("look crooked houses", "You see nothing special."), ("look ell", "You see no ell here.")):
+            self.assertIn(reply, self.ann.do(line))
+
     def test_characters_cannot_be_taken(self):
-        self.assertIn("You cannot take Bob.", self.ann.do("get bob"))
+        self.assertIn("You cannot take Bob.", self.ann.do("take bob"))
 
     def test_of_two_who_grab_at_once_one_gets_the_item(self):
         for _ in range(30):

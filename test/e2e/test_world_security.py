@@ -33,6 +33,10 @@ class Security(unittest.TestCase):
         cls.world.write("/home/bob/work.c", "inherit ITEM;")
         cls.world.write("/home/bob/lib/tool.c", "int n;")
 
+    def setUp(self):
+        for name in ("root", "ann", "bob", "cy"):
+            getattr(self, name).catch_up(name)
+
     def refused(self, *codes):
         for code in codes:
             self.assertIn(DENIED, self.ann.do("eval " + code), code)
@@ -52,12 +56,12 @@ class Security(unittest.TestCase):
 
     def test_a_player_has_no_command_of_a_builder(self):
         for verb in "eval ls cat ed mkdir rm update clone destruct goto status conflicts".split():
-            self.assertIn(f"You cannot {verb} here", self.cy.do(verb + " 1"))
+            self.assertIn(f'no command "{verb}"', self.cy.do(verb + " 1"))
 
     def test_only_an_administrator_administers(self):
         for client in (self.cy, self.ann):
             for line in ("promote cy admin", "snapshot", "hotboot", "shutdown"):
-                self.assertIn("You cannot", client.do(line))
+                self.assertIn("There is no command", client.do(line))
 
     def test_a_rank_can_be_given_and_taken_away_at_once(self):
         dee = self.world.register("dee")
@@ -68,7 +72,7 @@ class Security(unittest.TestCase):
         dee.do("w", ": ")
         dee.do("q!")
         self.assertFalse((self.world.mudlib / "home/dee/notes").exists())
-        self.assertIn("You cannot eval", dee.do("eval 1"))
+        self.assertIn('no command "eval"', dee.do("eval 1"))
 
     # Files
 

@@ -29,6 +29,8 @@ class Survival(unittest.TestCase):
         self.ann.do(".", ": ")
         for line in ("x", "promote bob", "clone bell", "north"):
             self.ann.do(line)
+        self.ann.catch_up("ann")
+        self.bob.catch_up("bob")
         self.assertEqual(self.ann.do("ring"), "Ring 1.")
 
     def assert_world_goes_on(self, ann):

@@ -79,6 +79,13 @@ class Client:
         self.send(line)
         return self.read("^" + re.escape(prompt)).strip("\n")
 
+    def catch_up(self, name: str) -> None:
+        """Reads all that this player has been told so far, which a reply can overtake."""
+        mark = f"mark {len(self.raw)}."
+        self.do(f"tell {name} {mark}")
+        self.hears(f"tells you: {mark}\n")
+        self.position = len(self.text())
+
     def eval(self, code: str) -> str:
         return self.do("eval " + code).split("\n")[-1]
 

@@ -4,7 +4,6 @@
  * This object has the system's rights, so each command asks the player what is allowed.
  */
 
-#include <kfun.h>
 #include <status.h>
 #include <system.h>
 
@@ -27,12 +26,10 @@ string *query_help()
         "eval CODE", "Runs LPC, which can use me, here, a, b and c",
         "update [OBJECT]", "Recompiles an object, or a library and all its heirs",
         "clone FILE", "Makes a copy of an object",
-        "destruct OBJECT", "Removes an object of yours; FILE#* is all your clones of it",
+        "destruct OBJECT", "Removes an object of yours. FILE#* is all your clones",
         "goto FILE", "Takes you to a room",
         "status [OBJECT]", "Describes the server or an object",
-#ifdef KF_CONFLICT_REPORT
         "conflicts", "Shows which objects make tasks retry",
-#endif
     });
 }
 
@@ -111,7 +108,7 @@ static object make_clone(object player, string name)
     clone = clone_object(name);
     if (clone) {
         CLONES->add(clone, player->query_home());
-        if (clone <- THING) {
+        if (clone <- THING && !(clone <- ROOM)) {
             clone->move((clone <- ITEM) ? player : player->find_room());
         }
     }
@@ -231,9 +228,7 @@ static string cmd_status(object player, string words)
            row("Callouts", sizeof(fields[O_CALLOUTS]));
 }
 
-#ifdef KF_CONFLICT_REPORT
 static string cmd_conflicts(object player, string unused)
 {
     return conflict_report();
 }
-#endif

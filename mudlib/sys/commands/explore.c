@@ -14,7 +14,7 @@ string *query_help()
         "look [THING]", "Describes the room or a thing. Also: l",
         "go EXIT", "Walks. The exit alone will do, or n, e, s, w, u, d",
         "recall", "Takes you back to the village square",
-        "get ITEM", "Picks an item up",
+        "get ITEM", "Picks an item up. Also: take",
         "drop ITEM", "Puts an item down",
         "inventory", "Lists what you carry. Also: i",
     });
@@ -77,6 +77,16 @@ string describe_room(object player)
     return text;
 }
 
+/* The room's description may name what is no object. */
+private int is_scenery(object player, string words)
+{
+    string text;
+
+    text = lower_case(ask(player->find_room(), "query_description", ""));
+    text = " " + implode(explode(implode(explode(text, "."), " "), ","), " ") + " ";
+    return sizeof(explode("|" + text + "|", " " + lower_case(words) + " ")) > 1;
+}
+
 static string cmd_look(object player, string words)
 {
     object thing;
@@ -85,9 +95,11 @@ static string cmd_look(object player, string words)
         return describe_room(player);
     }
     sscanf(words, "at %s", words);
-    thing = find_thing(words, within_reach(player));
-    return thing ? wrap(ask(thing, "query_description", "You can make nothing out."))
-                 : "You see no " + words + " here.";
+    thing = (words == "me") ? player : find_thing(words, within_reach(player));
+    if (thing) {
+        return wrap(ask(thing, "query_description", "You can make nothing out."));
+    }
+    return is_scenery(player, words) ? "You see nothing special." : "You see no " + words + " here.";
 }
 
 static string cmd_l(object player, string words)
@@ -151,6 +163,11 @@ static string cmd_get(object player, string words)
     return "You take " + name + ".";
 }
 
+static string cmd_take(object player, string words)
+{
+    return cmd_get(player, words);
+}
+
 static string cmd_drop(object player, string words)
 {
     object thing;
@@ -207,5 +224,5 @@ string try_surroundings(string verb, string argument)
             }
         }
     }
-    return "You cannot " + verb + " here. Type help for the commands.";
+    return "There is no command \"" + verb + "\" here. Type help for a list.";
 }
