@@ -7,7 +7,11 @@
 #include "vm/limits.h"
 
 enum {
+#ifdef HYDRA_COLLECT_ALWAYS
+    CHUNK_SIZE = 1024, /* each collection takes a new one */
+#else
     CHUNK_SIZE = 64 * 1024,
+#endif
     LARGE_BLOCK = CHUNK_SIZE / 4,
     FIRST_THRESHOLD = 256 * 1024, /* fits the second-level cache */
     HEADROOM = 16 * 1024 * 1024,

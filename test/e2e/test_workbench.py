@@ -145,6 +145,7 @@ object build(string name, string source...) { storage()["name"] = name; return c
 private void start(mapping storage) { build("/auto"); %s }
 static void initialize() { start(([ ])); }
 static object call_object(string name) { return find_object(name); }
+static void restored(varargs int hotboot) { send_message("up\\n"); }
 static mixed include_file(string from, string path) {
     return (path == "SELF") ? ({ "#define SELF \\"" + storage()["name"] + "\\"\\n" }) : path;
 }
@@ -182,6 +183,18 @@ class CheckTest(ScratchTest):
         files = [path for path in self.folder.rglob("*.c") if path.parent.name != "auto"]
         self.assertGreater(len(files), 30)
         self.assertEqual(self.check(*files), (0, ""))
+
+    def test_a_world_can_be_checked_while_it_runs(self):
+        self.make_world('send_message("up\\n");', "checkpoint_interval = 3600;")
+        for _ in ("cold", "resumed"):
+            with subprocess.Popen([HYDRA, "world.conf"], cwd=self.folder, stdout=subprocess.PIPE) as server:
+                try:
+                    self.assertEqual(server.stdout.readline(), b"up\n")
+                    self.assertEqual(self.hydra("--check", "world.conf", "w/good.c"), (0, "", ""))
+                finally:
+                    server.terminate()
+            self.assertTrue((self.folder / "swap").exists())
+            self.assertEqual(self.check("w/good.c"), (0, ""))
 
     def test_the_hooks_of_the_world_are_used(self):
         self.make_world()
