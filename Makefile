@@ -8,7 +8,8 @@
 VARIANT ?= release
 OUT := build/$(VARIANT)
 
-FLAGS_release := -O2 -g -flto=auto -DNDEBUG
+# Values are written a word at a time, after which a vectorised copy of one would stall.
+FLAGS_release := -O2 -fno-tree-slp-vectorize -g -flto=auto -DNDEBUG
 FLAGS_debug := -Og -g
 FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g1 -fsanitize=thread

@@ -55,6 +55,15 @@ static void print_operand(Buffer *text, const Instruction *instruction, char let
     case 'c':
         buffer_printf(text, letter == 'C' ? "r%d" : "%d", instruction->c);
         break;
+    case 'D':
+        buffer_printf(text, "r%u", instruction->d);
+        break;
+    case 'n':
+        buffer_printf(text, "%d%s", instruction->b % SPREADS, instruction->b >= SPREADS ? "..." : "");
+        break;
+    case 't':
+        buffer_printf(text, "(%s)", value_type_name((Value){.tag = instruction_wanted(instruction)}));
+        break;
     case 'k':
         buffer_printf(text, "%d", instruction->k);
         break;
@@ -90,7 +99,6 @@ static const char *meaning(const Program *program, const Instruction *instructio
     case OP_BINARY:
     case OP_UNARY:
         return operator_text((Operator)instruction->k);
-    case OP_CHECK:
     case OP_CAST:
         return value_type_name((Value){.tag = (uint64_t)instruction->k});
     default:
@@ -107,8 +115,10 @@ static void print_function(Buffer *text, const Function *function)
         const OpcodeInfo *info = &opcode_info[instruction.op];
         buffer_printf(text, "%5u  line %-4u %s", place, function->lines[place], info->name);
         for (const char *letter = info->operands; *letter; letter++) {
-            buffer_printf(text, " ");
-            print_operand(text, &instruction, *letter, place);
+            if (*letter != 't' || instruction.rejects != 0) {
+                buffer_printf(text, " ");
+                print_operand(text, &instruction, *letter, place);
+            }
         }
         const char *comment = meaning(function->program, &instruction);
         buffer_printf(text, "%s%s\n", comment ? " ; " : "", comment ? comment : "");

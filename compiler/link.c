@@ -39,7 +39,7 @@ void link_check(Compilation *c)
 
 static Target target_of(const Compilation *c, const Declaration *declaration)
 {
-    return (Target){declaration->function, &c->program->parts[declaration->part]};
+    return program_target(declaration->function, &c->program->parts[declaration->part]);
 }
 
 /* What the virtual calls of inherited code reach. A public rival beats a private one. */
@@ -76,7 +76,7 @@ static void link_inherited_part(Compilation *c, uint32_t number)
             part->targets[i] = target_of(c, override_of(name));
         } else {
             uint32_t place = ancestor->places[original.part - inherited->parts];
-            part->targets[i] = (Target){original.function, &program->parts[place]};
+            part->targets[i] = program_target(original.function, &program->parts[place]);
         }
     }
 }

@@ -5,6 +5,7 @@
 #include "vm/array.h"
 
 #include "vm/collection.h"
+#include "vm/cost.h"
 #include "vm/undo.h"
 
 enum {
@@ -74,7 +75,7 @@ void array_set(Vm *vm, Handle *array, uint32_t index, Value value)
     if (vm_in_atomic(vm)) {
         undo_note(vm, value_handle(array), value_int(index), *item);
     }
-    *item = value;
+    value_move(item, &value);
 }
 
 const Value *array_items(Vm *vm, Handle *array)
@@ -138,6 +139,7 @@ Handle *array_concat(Vm *vm, Handle *left, Handle *right)
 Handle *array_append(Vm *vm, Handle *left, Value item)
 {
     Handle *array = extend(vm, left, 1);
-    array->items[left->size] = item;
+    value_move(&array->items[left->size], &item);
+    cost_elements(vm, array->items == left->items ? 1 : array->size);
     return array;
 }

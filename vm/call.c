@@ -28,7 +28,8 @@ static void check_argument(Vm *vm, const Function *function, Value *args, size_t
     }
 }
 
-NEVER_INLINE void call_adapt(Vm *vm, const Function *function, Value *args, size_t count)
+/* Checks arguments of any number and kind, and leaves exactly the function's parameters. */
+static NEVER_INLINE void adapt(Vm *vm, const Function *function, Value *args, size_t count)
 {
     bool collects = function->modifiers & MODIFIER_ELLIPSIS;
     size_t fixed = function->parameter_count - collects;
@@ -49,6 +50,19 @@ NEVER_INLINE void call_adapt(Vm *vm, const Function *function, Value *args, size
     if (collects) {
         args[fixed] = value_handle(array_from(vm, args + fixed, count > fixed ? count - fixed : 0));
     }
+}
+
+NEVER_INLINE void call_open_frame(Vm *vm, const Target *target, Value *args, size_t count)
+{
+    Frame *frame = vm->frame + 1;
+    if (frame >= vm->frame_limit) {
+        limits_stack_overflow(vm);
+    }
+    limits_need_stack(vm, args + target->function->register_count);
+    if (!call_is_plain(target, args, count)) {
+        adapt(vm, target->function, args, count);
+    }
+    call_fill_frame(vm, frame, target, args);
 }
 
 NEVER_INLINE void call_check_kfun(Vm *vm, const Kfun *kfun, Value *args, size_t count)
@@ -92,25 +106,25 @@ NEVER_INLINE size_t call_spread(Vm *vm, Value *args, size_t count)
     return count - 1 + view.size;
 }
 
-NEVER_INLINE void call_check_value(Vm *vm, Value *value, Tag tag)
+NEVER_INLINE Value call_check_value(Vm *vm, Value value, Tag tag)
 {
     static const char *const kinds[] = {
         [TAG_INT] = "an int",       [TAG_FLOAT] = "a float",  [TAG_STRING] = "a string",
         [TAG_OBJECT] = "an object", [TAG_ARRAY] = "an array", [TAG_MAPPING] = "a mapping",
     };
-    if (tag == TAG_OBJECT && value_is_object(*value)) {
-        return;
+    if (tag == TAG_OBJECT && value_is_object(value)) {
+        return value;
     }
-    *value = value_live(vm, *value);
-    if (value->tag != tag && (tag <= TAG_FLOAT || !value_is_nil(*value))) {
+    value = value_live(vm, value);
+    if (value.tag != tag && (tag <= TAG_FLOAT || !value_is_nil(value))) {
         vm_error(vm, "Value is not %s", kinds[tag]);
     }
+    return value;
 }
 
 NEVER_INLINE void call_check_class(Vm *vm, Value *value, const String *name)
 {
-    *value = value_live(vm, *value);
-    call_check_value(vm, value, TAG_OBJECT);
+    *value = call_check_value(vm, value_live(vm, *value), TAG_OBJECT);
     if (value_is_object(*value) && program_inherits(vm_program_of(vm, *value), name) <= 0) {
         vm_error(vm, "Value is not of object type %s", name->text);
     }
@@ -158,9 +172,12 @@ Value call_pushed(Vm *vm, Value object, const Target *target, Value *args, size_
     if (UNLIKELY(vm->reentries >= MAX_REENTRIES + (vm->reporting ? RESERVED_REENTRIES : 0U))) {
         limits_stack_overflow(vm);
     }
-    Frame *frame = call_open_frame(vm, vm->frame, target, args, count);
+    Frame *frame = vm->frame + 1;
+    if (UNLIKELY(!call_open_quickly(vm, frame, target, args, count))) {
+        call_open_frame(vm, target, args, count);
+    }
     call_set_object(vm, frame, object, ENTRY_HOST);
-    frame->pc = frame->function->code;
+    frame->pc = target->code;
     vm->frame = frame;
     vm->reentries++;
     if (UNLIKELY((vm->fuel -= CALL_TICKS) < 0)) {

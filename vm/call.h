@@ -11,17 +11,14 @@ enum {
     LOOP_TICKS = 5,
 };
 
-/* Checks arguments of any number and kind, and leaves exactly the function's parameters. */
-void call_adapt(Vm *vm, const Function *function, Value *args, size_t count);
-
-/* Checks the arguments of a kfun likewise, and puts nil for each destructed object. */
+/* Checks the arguments of a kfun, and puts nil for each destructed object. */
 void call_check_kfun(Vm *vm, const Kfun *kfun, Value *args, size_t count);
 
 /* Replaces the last argument by its elements, and returns the new count. May raise `top`. */
 size_t call_spread(Vm *vm, Value *args, size_t count);
 
-/* Raises "Value is not ..." unless the value is nil or has that tag. */
-void call_check_value(Vm *vm, Value *value, Tag tag);
+/* Raises "Value is not ..." unless the value is nil or has that tag. Returns it, nil if dead. */
+Value call_check_value(Vm *vm, Value value, Tag tag);
 void call_check_class(Vm *vm, Value *value, const String *name);
 
 /*
@@ -39,39 +36,58 @@ Value interpreter_run(Vm *vm);
 ALWAYS_INLINE bool call_tags_suit(const uint8_t *accepts, const Value *args, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (UNLIKELY(!(accepts[i] >> args[i].tag & 1))) {
+        if (UNLIKELY(!((uint32_t)accepts[i] >> args[i].tag & 1))) {
             return false;
         }
     }
     return true;
 }
 
-/*
- * Checks the arguments and the limits, and starts on a frame after `caller`, which is the
- * innermost. The frame's object is not set, and it is not yet the innermost itself.
- */
-ALWAYS_INLINE Frame *call_open_frame(Vm *vm, Frame *caller, const Target *target, Value *args,
-                                     size_t count)
+/* Whether there are just the arguments that the function takes, and their tags settle all checks. */
+ALWAYS_INLINE bool call_is_plain(const Target *target, const Value *args, size_t count)
 {
-    const Function *function = target->function;
-    Frame *frame = caller + 1;
-    Value *top = args + function->register_count;
-    if (UNLIKELY(frame >= vm->frame_limit)) {
-        limits_stack_overflow(vm);
+    if (UNLIKELY(count != target->plain_count)) {
+        return false;
     }
-    limits_need_stack(vm, top);
-    if (UNLIKELY(count != function->plain_count ||
-                 !call_tags_suit(function->accepts, args, count))) {
-        call_adapt(vm, function, args, count);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < TARGET_CHECKS; i++) {
+        if (i == count) {
+            return true;
+        }
+        if (UNLIKELY(!((uint32_t)target->accepts[i] >> args[i].tag & 1))) {
+            return false;
+        }
     }
+    return call_tags_suit(target->function->accepts + TARGET_CHECKS, args + TARGET_CHECKS,
+                          count - TARGET_CHECKS);
+}
+
+/* Starts on a frame. Its object is not set, and it is not yet the innermost. */
+ALWAYS_INLINE void call_fill_frame(Vm *vm, Frame *frame, const Target *target, Value *args)
+{
     frame->base = args;
-    frame->top = top;
-    frame->function = function;
+    frame->top = (Value *)((char *)args + target->frame_size);
+    frame->function = target->function;
     frame->part = target->part;
     /* The profiler's signal must not find a frame innermost before it has its function. */
     __asm__("" : "+m"(vm->frame) : "m"(frame->function));
-    return frame;
 }
+
+/* The same for the frame after the innermost, if no check needs more than a comparison. */
+ALWAYS_INLINE bool call_open_quickly(Vm *vm, Frame *frame, const Target *target, Value *args,
+                                     size_t count)
+{
+    if (UNLIKELY(frame >= vm->frame_limit) ||
+        UNLIKELY((Value *)((char *)args + target->frame_size) > vm->stack_clean) ||
+        UNLIKELY(!call_is_plain(target, args, count))) {
+        return false;
+    }
+    call_fill_frame(vm, frame, target, args);
+    return true;
+}
+
+/* The same in any case, or an error. */
+void call_open_frame(Vm *vm, const Target *target, Value *args, size_t count);
 
 /* Gives a new frame its object, with the variables that the task already has at hand. */
 ALWAYS_INLINE void call_set_object(Vm *vm, Frame *frame, Value object, FrameEntry entry)

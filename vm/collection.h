@@ -22,7 +22,7 @@ static inline ArrayBuffer *array_buffer(const Handle *array)
 /* Where an element is written. This makes no undo record. */
 Value *array_item(Vm *vm, Handle *array, uint32_t index);
 
-/* left + ({ item }), without the array on the right. */
+/* left + ({ item }), without the array on the right. Charges ticks for a huge one. */
 Handle *array_append(Vm *vm, Handle *left, Value item);
 
 /*

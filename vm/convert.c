@@ -13,23 +13,27 @@ enum {
 #define FLOAT_DIGITS_LIMIT 1e14
 #define INT_LIMIT 0x1p63
 
-static size_t count_digits(uint64_t magnitude)
+static uint64_t magnitude_of(int64_t number)
 {
-    size_t count = 1;
-    for (uint64_t bound = 10; magnitude >= bound; bound *= 10) { /* 2^63 is below 10^19 */
-        count++;
-    }
-    return count;
+    return number < 0 ? -(uint64_t)number : (uint64_t)number;
 }
 
-size_t convert_int_to_text(int64_t number, char text[NUMBER_TEXT_SIZE])
+size_t convert_int_length(int64_t number)
+{
+    size_t length = 1 + (number < 0);
+    for (uint64_t bound = 10; magnitude_of(number) >= bound; bound *= 10) { /* 2^63 < 10^19 */
+        length++;
+    }
+    return length;
+}
+
+void convert_write_int(int64_t number, char *text, size_t length)
 {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324"
                                 "25262728293031323334353637383940414243444546474849"
                                 "50515253545556575859606162636465666768697071727374"
                                 "75767778798081828384858687888990919293949596979899";
-    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    size_t length = count_digits(rest) + (number < 0);
+    uint64_t rest = magnitude_of(number);
     char *digit = text + length;
 
     text[0] = '-';
@@ -42,6 +46,12 @@ size_t convert_int_to_text(int64_t number, char text[NUMBER_TEXT_SIZE])
     } else {
         digit[-1] = (char)('0' + rest);
     }
+}
+
+size_t convert_int_to_text(int64_t number, char text[NUMBER_TEXT_SIZE])
+{
+    size_t length = convert_int_length(number);
+    convert_write_int(number, text, length);
     return length;
 }
 

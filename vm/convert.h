@@ -17,6 +17,10 @@ static inline bool convert_is_digit(char byte)
 size_t convert_int_to_text(int64_t number, char text[NUMBER_TEXT_SIZE]);
 size_t convert_float_to_text(double number, char text[NUMBER_TEXT_SIZE]);
 
+/* The same in two steps, for a caller that makes just the room that is needed. */
+size_t convert_int_length(int64_t number);
+void convert_write_int(int64_t number, char *text, size_t length);
+
 /* Read the number that the text begins with. They return its length: 0 if none, or out of range. */
 size_t convert_scan_int(const char *text, size_t length, int64_t *number);
 size_t convert_scan_float(const char *text, size_t length, double *number);

@@ -13,7 +13,6 @@
 
 enum {
     COST_FREE_BYTES = 1 << 20,
-    COST_FREE_ELEMENTS = COST_FREE_BYTES / sizeof(Value),
     COST_BYTES_PER_TICK = 64,
     COST_BYTES_PER_PAIR = 256, /* hashing a pair takes about as long as copying this much */
 };

@@ -1,53 +1,46 @@
 /*
- * The interpreter's loop: a computed goto after each instruction of vm/instructions/.
+ * The interpreter's loop: a computed goto after each instruction of vm/instructions/, or after each
+ * run of them (vm/runs.h).
  *
  * A function that calls setjmp is compiled poorly, and most runs never meet a CATCH. So the loop
  * starts without a landing for errors. At its first CATCH it returns, and is started again by a
  * caller that has made one.
  */
-#include "vm/cost.h"
 #include "vm/instructions/branch.h"
 #include "vm/instructions/control.h"
 #include "vm/instructions/data.h"
 
-/* These may return from the loop, so FINISH does their work. */
-// clang-format off
-INSTRUCTION(RETURN)     { (void)at; return false; }
-INSTRUCTION(RETURN_NIL) { (void)at; return false; }
-INSTRUCTION(CATCH)      { (void)at; return false; }
-// clang-format on
+#define DISPATCH goto *handlers[at->pc->op];
 
-enum {
-    NEEDS_LANDING = UINT8_MAX /* in place of a tag */
-};
+/*
+ * Each instruction of a run finds its operands from the run's start, so that none waits for the
+ * cursor to move. Hiding the start keeps the compiler from moving it early, in a second register.
+ */
+ALWAYS_INLINE const Instruction *past(const Instruction *start, int count)
+{
+    __asm__ volatile("" : "+r"(start));
+    return start + count;
+}
 
-/* What follows an instruction's body. The tests are decided when this is compiled. */
-#define FINISH(code)                                                \
-    if ((int)(code) == OP_RETURN || (int)(code) == OP_RETURN_NIL) { \
-        Value result = (int)(code) == OP_RETURN ? A : value_nil();  \
-        if (UNLIKELY(at->frame->entry == ENTRY_HOST)) {             \
-            vm->frame--;                                            \
-            return result;                                          \
-        }                                                           \
-        leave(at, result);                                          \
-    } else if ((int)(code) == OP_CATCH) {                           \
-        if (landing == NULL) {                                      \
-            locate(at);                                             \
-            return (Value){.tag = NEEDS_LANDING};                   \
-        }                                                           \
-        scope_open_catch(vm, at->pc, landing);                      \
-        next(at);                                                   \
-    }                                                               \
-    goto *handlers[at->pc->op];
-
-#define STEP(name)                  \
-    if (!run_##name(at)) {          \
-        goto *handlers[at->pc->op]; \
+/* Only the outcomes that an instruction can have are left of this when it is compiled. */
+#define STEP(name, place)                       \
+    switch (run_##name(at, true)) {             \
+    case FELL:                                  \
+        break;                                  \
+    case JUMPED:                                \
+        DISPATCH                                \
+    default:                                    \
+        at->pc = past(at->pc - (place), place); \
+        goto do_##name;                         \
     }
+
+#define END_RUN(length)                       \
+    at->pc = past(at->pc - (length), length); \
+    DISPATCH
 
 // clang-format off
 // NOLINTNEXTLINE(readability-function-size, readability-function-cognitive-complexity)
-static NEVER_INLINE Value run(Vm *vm, jmp_buf *landing)
+static NEVER_INLINE Value interpret(Vm *vm, jmp_buf *landing)
 {
 #define PLAIN(name, operands) &&do_##name,
 #define LOOP(name) &&do_LOOP_##name,
@@ -61,29 +54,29 @@ static NEVER_INLINE Value run(Vm *vm, jmp_buf *landing)
 #undef PAIR
 #undef TRIPLE
 
-    Cursor cursor = {vm, vm->frame, vm->frame->pc, vm->frame->base};
+    Cursor cursor = {vm, vm->frame, vm->frame->pc, vm->frame->base, landing, {0}};
     Cursor *at = &cursor;
-    goto *handlers[at->pc->op];
+    DISPATCH
 
-#define PLAIN(name, operands) do_##name: run_##name(at); FINISH(OP_##name)
-#define LOOP(name) do_LOOP_##name: run_LOOP_##name(at); FINISH(OP_LOOP_##name)
-#define PAIR(first, second) \
-    do_##first##__##second: STEP(first) run_##second(at); FINISH(OP_##second)
+#define PLAIN(name, operands) \
+    do_##name: if (run_##name(at, false) == EXITED) { return at->result; } DISPATCH
+#define LOOP(name) PLAIN(LOOP_##name, "")
+#define PAIR(first, second) do_##first##__##second: STEP(first, 0) STEP(second, 1) END_RUN(2)
 #define TRIPLE(first, second, third) \
-    do_##first##__##second##__##third: STEP(first) STEP(second) run_##third(at); FINISH(OP_##third)
+    do_##first##__##second##__##third: STEP(first, 0) STEP(second, 1) STEP(third, 2) END_RUN(3)
     OPCODES(PLAIN) BRANCHES(LOOP) FUSED_PAIRS(PAIR) FUSED_TRIPLES(TRIPLE)
 }
 // clang-format on
 
-static NEVER_INLINE Value run_with_landing(Vm *vm)
+static NEVER_INLINE Value interpret_with_landing(Vm *vm)
 {
     jmp_buf landing;
     _setjmp(landing);
-    return run(vm, &landing);
+    return interpret(vm, &landing);
 }
 
 Value interpreter_run(Vm *vm)
 {
-    Value result = run(vm, NULL);
-    return LIKELY(result.tag != NEEDS_LANDING) ? result : run_with_landing(vm);
+    Value result = interpret(vm, NULL);
+    return LIKELY(result.tag != NEEDS_LANDING) ? result : interpret_with_landing(vm);
 }

@@ -12,8 +12,11 @@
  * registers that it has checked. A register may hold a destructed object; whatever inspects a
  * value takes that for nil.
  *
+ * Whatever fetches a value of unknown type can check it too. Its operand t has a bit for each tag
+ * that is rejected with "Value is not an int" or the like, and is 0 if any will do.
+ *
  * Calls take their arguments from consecutive registers and leave the result in `a`. They destroy
- * every register above `a`. With c = 1 the last argument is an array, to be spread.
+ * every register above `a`. If SPREADS is added to their count, the last is an array to be spread.
  *
  * CATCH, RLIMITS and ATOMIC open a scope. Each way out of it, a RETURN included, passes a LEAVE.
  * An error closes the scopes that it leaves, and that of the CATCH that takes it.
@@ -24,8 +27,9 @@
 #include "vm/value.h"
 
 /*
- * X(name, operands). In the operands, A B C are registers, b c k are numbers, j is the jump, and
- * the wide operand is an int (I), float (F), string (S), kfun (K) or switch table (T).
+ * X(name, operands). In the operands, A B C D are registers, b c k are numbers, n is a count of
+ * arguments in `b`, t is a check in `c`, j is the jump, and the wide operand is an int (I), float (F),
+ * string (S), kfun (K) or switch table (T).
  */
 // clang-format off
 #define OPCODES(X) \
@@ -34,13 +38,11 @@
     X(LOAD_INT,          "AI") \
     X(LOAD_FLOAT,        "AF") \
     X(LOAD_STRING,       "AS") \
-    X(GET_GLOBAL,        "Abk")   /* A = variable k of part b of this function's program */ \
+    X(GET_GLOBAL,        "Abkt")  /* A = variable k of part b of this function's program */ \
     X(SET_GLOBAL,        "Abk")   /* that variable = A */ \
     X(THIS_OBJECT,       "A") \
     \
-    X(CHECK_INT,         "A")     /* raises "Value is not an int" */ \
-    X(CHECK_FLOAT,       "A") \
-    X(CHECK,             "Ak")    /* A is nil or has tag k: string, object, array or mapping */ \
+    X(CHECK,             "At") \
     X(CHECK_CLASS,       "AS")    /* A is nil or an object that inherits S, an interned name */ \
     X(INSTANCE_OF,       "ABS")   /* A = B <- S */ \
     X(CAST,              "ABk")   /* A = B converted to tag k: int, float or string */ \
@@ -69,6 +71,7 @@
     X(MULTIPLY_FLOAT,    "ABC") \
     X(DIVIDE_FLOAT,      "ABC") \
     X(ADD,               "ABC")   /* A = B + C, for any types */ \
+    X(APPEND,            "ABC")   /* A = B + ({ C }) */ \
     X(BINARY,            "ABCk")  /* A = B op C for any types, with Operator k (vm/operator.h) */ \
     X(UNARY,             "ABk")   /* A = op B, likewise */ \
     X(NOT,               "AB")    /* A = !B, for any type */ \
@@ -99,8 +102,8 @@
     X(FILL_ARRAY,        "ABck")  /* elements k.. of that new array A = c registers from B */ \
     X(NEW_MAPPING,       "Ak")    /* A = an empty mapping, with room for k pairs */ \
     X(FILL_MAPPING,      "ABc")   /* adds c pairs from B to it; equal keys raise */ \
-    X(INDEX,             "ABC")   /* A = B[C], for any types */ \
-    X(INDEX_K,           "ABk")   /* A = B[k] */ \
+    X(INDEX,             "ABDt")  /* A = B[D], for any types */ \
+    X(INDEX_K,           "ABkt")  /* A = B[k] */ \
     X(STORE,             "ABC")   /* A[B] = C; a string in A is replaced by the changed one */ \
     X(STORE_K,           "ACk")   /* A[k] = C */ \
     X(RANGE,             "ABCk")  /* A = A[B .. C]; k has bit 0 if B is given, bit 1 if C is */ \
@@ -109,10 +112,10 @@
     X(STRLEN,            "AB") \
     X(TYPEOF,            "AB") \
     \
-    X(CALL,              "Abck")  /* A = Target k of the running Part (b arguments from A) */ \
-    X(CALL_OTHER,        "Abc")   /* A = the kfun call_other(b arguments from A) */ \
-    X(CALL_NAMED,        "AbcS")  /* A = A->S(b arguments from A + 1), by that kfun; S interned */ \
-    X(CALL_KFUN,         "AbcK")  /* A = K(b arguments from A), which are checked first */ \
+    X(CALL,              "Ankt")  /* A = Target k of the running Part (n arguments from A) */ \
+    X(CALL_OTHER,        "Ant")   /* A = the kfun call_other(n arguments from A) */ \
+    X(CALL_NAMED,        "AnSt")  /* A = A->S(n arguments from A + 1), by that kfun; S interned */ \
+    X(CALL_KFUN,         "AnKt")  /* A = K(n arguments from A), which are checked first */ \
     X(RETURN,            "A") \
     X(RETURN_NIL,        "") \
     X(UNDEFINED,         "")      /* the body of a prototype: raises "Undefined function" */ \
@@ -131,7 +134,8 @@ typedef enum Opcode {
 } Opcode;
 
 enum {
-    MAX_REGISTERS = 4000
+    MAX_REGISTERS = 4000,
+    SPREADS = 1 << 15,
 };
 
 typedef struct SwitchCase {
@@ -148,8 +152,19 @@ typedef struct SwitchTable {
 } SwitchTable;
 
 typedef struct Instruction {
-    uint16_t op, a, b, c;
+    uint16_t op, a;
     union {
+        struct {
+            uint16_t b;
+            union {
+                uint16_t c;
+                uint16_t rejects; /* the operand t */
+            };
+        };
+        int32_t bound; /* the k of a sealed branch */
+    };
+    union {
+        uint32_t d;
         struct {
             int32_t k, jump;
         };
@@ -158,8 +173,15 @@ typedef struct Instruction {
         const String *string;
         const struct Kfun *kfun;
         const SwitchTable *table;
+        const struct Instruction *destination; /* of a sealed branch */
     };
 } Instruction;
+
+/* The tag that an instruction's check asks for. Nil passes too, unless that is a number's. */
+static inline Tag instruction_wanted(const Instruction *instruction)
+{
+    return (Tag)__builtin_ctz(~(instruction->rejects | 1U << TAG_NIL));
+}
 
 /* The name and operands of each opcode, from the table above. */
 typedef struct OpcodeInfo {

@@ -84,9 +84,7 @@ static String *number_to_string(Vm *vm, Value number)
 
 static Value append(Vm *vm, String *left, const char *text, size_t length)
 {
-    String *result = string_append(vm, left, text, length);
-    cost_bytes(vm, result->text == left->text ? length : result->length);
-    return value_string(result);
+    return value_string(string_append(vm, left, text, length));
 }
 
 static Value number_plus_string(Vm *vm, Value number, const String *string)

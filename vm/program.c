@@ -60,16 +60,30 @@ static void list_defaults(Program *program)
     }
 }
 
-static void prepare_calls(Program *program, Function *function)
+Target program_target(const Function *function, const Part *part)
 {
+    Target target = {.function = function,
+                     .part = part,
+                     .code = function->code,
+                     .frame_size = function->register_count * sizeof(Value)};
     bool plain = !(function->modifiers & MODIFIER_ELLIPSIS);
-    function->accepts = arena_alloc(&program->arena, function->parameter_count);
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         Type type = function->parameters[i];
-        function->accepts[i] = type_tags(type);
         plain = plain && (type.class_name == NULL || type.stars != 0);
+        if (i < TARGET_CHECKS) {
+            target.accepts[i] = type_tags(type);
+        }
     }
-    function->plain_count = plain ? function->parameter_count : UINT16_MAX;
+    target.plain_count = plain ? function->parameter_count : UINT16_MAX;
+    return target;
+}
+
+static void prepare_calls(Program *program, Function *function)
+{
+    function->accepts = arena_alloc(&program->arena, function->parameter_count);
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        function->accepts[i] = type_tags(function->parameters[i]);
+    }
 }
 
 static const String *make_label(const Program *program, const Function *function)
@@ -94,15 +108,15 @@ void program_seal(Program *program, const Symbol *symbols, size_t symbol_count)
 
 const Symbol *program_find(const Program *program, const String *name)
 {
+    if (LIKELY(name->space == SPACE_INTERNED)) {
+        return program_find_name(program, name);
+    }
     for (uint32_t index = string_hash(name);; index++) {
         const Symbol *symbol = &program->symbols[index & program->symbol_mask];
-        if (LIKELY(symbol->name == name)) {
-            return symbol;
-        }
         if (symbol->name == NULL) {
             return NULL;
         }
-        if (name->space != SPACE_INTERNED && string_equal(symbol->name, name)) {
+        if (string_equal(symbol->name, name)) {
             return symbol;
         }
     }

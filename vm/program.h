@@ -44,7 +44,8 @@ typedef enum Modifier {
 } Modifier;
 
 enum {
-    MAX_PARAMETERS = 255
+    MAX_PARAMETERS = 255,
+    TARGET_CHECKS = 4,
 };
 
 /*
@@ -57,7 +58,6 @@ typedef struct Function {
     uint16_t register_count; /* at least 1 */
     uint16_t parameter_count;
     uint16_t required;    /* parameters before the first optional or collecting one */
-    uint16_t plain_count; /* set by sealing: the argument count that needs no more than `accepts` */
     uint8_t *accepts;     /* set by sealing: for each parameter, a bit for each tag that suits it */
     Type *parameters;     /* a collecting one has its elements' type; an unchecked one is mixed */
     Type result;
@@ -75,10 +75,17 @@ typedef struct Variable {
     uint32_t modifiers;
 } Variable;
 
-/* A function, and the part of the object's program that it runs in. */
+/*
+ * A function, and the part of the object's program that it runs in. What a call needs of the
+ * function is repeated here, which saves it two dependent loads.
+ */
 typedef struct Target {
     const Function *function;
     const Part *part;
+    const Instruction *code;
+    uint16_t frame_size;            /* of the registers, in bytes */
+    uint16_t plain_count;           /* the argument count that needs no more than `accepts` */
+    uint8_t accepts[TARGET_CHECKS]; /* of the first parameters */
 } Target;
 
 struct Part {
@@ -130,11 +137,28 @@ void program_free(Program *program);
 /* A string constant that lasts as long as the program. Short ones are interned. */
 const String *program_string(Program *program, const char *text, size_t length);
 
+/* The function must have its code. */
+Target program_target(const Function *function, const Part *part);
+
 /* Indexes the symbols, and rewrites the code of the program's own functions for the interpreter. */
 void program_seal(Program *program, const Symbol *symbols, size_t symbol_count);
 
 /* NULL if no function of that name can be called. */
 const Symbol *program_find(const Program *program, const String *name);
+
+/* The same for an interned name. */
+ALWAYS_INLINE const Symbol *program_find_name(const Program *program, const String *name)
+{
+    for (uint32_t index = atomic_load_explicit(&name->hash, memory_order_relaxed);; index++) {
+        const Symbol *symbol = &program->symbols[index & program->symbol_mask];
+        if (LIKELY(symbol->name == name)) {
+            return symbol;
+        }
+        if (symbol->name == NULL) {
+            return NULL;
+        }
+    }
+}
 
 /* 1 if the program is or inherits the one of that interned name, -1 if privately, else 0. */
 int program_inherits(const Program *program, const String *name);

@@ -2,7 +2,8 @@
 #include "vm/sealed.h"
 
 enum {
-    LONGEST_RUN = 3
+    LONGEST_RUN = 3,
+    NO_OPCODE = UINT8_MAX,
 };
 
 const OpcodeInfo opcode_info[OPCODE_COUNT] = {
@@ -11,24 +12,15 @@ const OpcodeInfo opcode_info[OPCODE_COUNT] = {
 #undef X
 };
 
-/* What an added opcode stands for. */
-typedef struct Run {
-    uint8_t length;
-    uint16_t ops[LONGEST_RUN];
-} Run;
-
-static const Run runs[SEALED_OPCODE_COUNT] = {
-#define X(name) [OP_LOOP_##name] = {1, {OP_##name}},
-    BRANCHES(X)
-#undef X
-#define X(first, second) [OP_##first##__##second] = {2, {OP_##first, OP_##second}},
-        FUSED_PAIRS(X)
-#undef X
-#define X(first, second, third) \
-    [OP_##first##__##second##__##third] = {3, {OP_##first, OP_##second, OP_##third}},
-            FUSED_TRIPLES(X)
-#undef X
+/* The instruction that an added opcode begins with. */
+// clang-format off
+static const uint8_t beginnings[SEALED_OPCODE_COUNT] = {
+#define LOOP(name) [OP_LOOP_##name] = OP_##name,
+#define PAIR(first, second) [OP_##first##__##second] = OP_##first,
+#define TRIPLE(first, second, third) [OP_##first##__##second##__##third] = OP_##first,
+    BRANCHES(LOOP) FUSED_PAIRS(PAIR) FUSED_TRIPLES(TRIPLE)
 };
+// clang-format on
 
 static const uint16_t loop_forms[OPCODE_COUNT] = {
 #define X(name) [OP_##name] = OP_LOOP_##name,
@@ -36,12 +28,20 @@ static const uint16_t loop_forms[OPCODE_COUNT] = {
 #undef X
 };
 
-static uint16_t *register_field(Instruction *instruction, char operand)
+/* Multiplies the registers by a fraction. */
+static void scale_registers(Instruction *instruction, uint16_t numerator, uint16_t denominator)
 {
-    return operand == 'A'   ? &instruction->a
-           : operand == 'B' ? &instruction->b
-           : operand == 'C' ? &instruction->c
-                            : NULL;
+    for (const char *operand = opcode_info[instruction->op].operands; *operand != '\0'; operand++) {
+        uint16_t *field = *operand == 'A'   ? &instruction->a
+                          : *operand == 'B' ? &instruction->b
+                          : *operand == 'C' ? &instruction->c
+                                            : NULL;
+        if (field != NULL) {
+            *field = (uint16_t)(*field * numerator / denominator);
+        } else if (*operand == 'D') {
+            instruction->d = instruction->d * numerator / denominator;
+        }
+    }
 }
 
 static bool divides_by_constant(const Instruction *instruction)
@@ -61,41 +61,67 @@ static void prepare_division(Instruction *instruction)
     instruction->jump = (int32_t)(uint32_t)(((UINT64_C(1) << shift) + divisor - 1) / divisor);
 }
 
+static bool has_k(const Instruction *instruction)
+{
+    return strchr(opcode_info[instruction->op].operands, 'k') != NULL;
+}
+
 static void seal_one(Instruction *instruction)
 {
-    for (const char *operand = opcode_info[instruction->op].operands; *operand != '\0'; operand++) {
-        uint16_t *field = register_field(instruction, *operand);
-        if (field != NULL) {
-            *field *= sizeof(Value);
-        }
-    }
+    scale_registers(instruction, sizeof(Value), 1);
     if (divides_by_constant(instruction)) {
         prepare_division(instruction);
-    } else if (loop_forms[instruction->op] != 0 && instruction->jump <= 0) {
-        instruction->op = loop_forms[instruction->op];
-    }
-}
-
-/* The longest run that starts here; the table has the longer ones last. */
-static uint16_t fuse(const Instruction *code, size_t count)
-{
-    for (uint16_t op = SEALED_OPCODE_COUNT - 1; runs[op].length > 1; op--) {
-        const Run *run = &runs[op];
-        if (run->ops[0] == code[0].op && run->length <= count && run->ops[1] == code[1].op &&
-            (run->length == 2 || run->ops[2] == code[2].op)) {
-            return op;
+    } else if (loop_forms[instruction->op] != 0) {
+        int32_t jump = instruction->jump;
+        if (has_k(instruction)) {
+            instruction->bound = instruction->k;
         }
+        instruction->destination = instruction + jump;
+        instruction->op = jump <= 0 ? loop_forms[instruction->op] : instruction->op;
     }
-    return code[0].op;
 }
 
+#define RUN_KEY(first, second, third) ((first) << 16 | (second) << 8 | (third))
+
+/* The opcode of that run, or 0. A pair has no third. */
+// NOLINTNEXTLINE(readability-function-size)
+static uint16_t find_run(int first, int second, int third)
+{
+    _Static_assert(2 * OPCODE_COUNT < NO_OPCODE, "an opcode fits a byte of the key");
+    switch (RUN_KEY(first, second, third)) {
+#define X(first, second)                              \
+    case RUN_KEY(OP_##first, OP_##second, NO_OPCODE): \
+        return OP_##first##__##second;
+        FUSED_PAIRS(X)
+#undef X
+#define X(first, second, third)                        \
+    case RUN_KEY(OP_##first, OP_##second, OP_##third): \
+        return OP_##first##__##second##__##third;
+        FUSED_TRIPLES(X)
+#undef X
+    default:
+        return 0;
+    }
+}
+
+/* From the end up, gives each instruction the run that leaves the fewest dispatches after it. */
 void instructions_seal(Instruction *code, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
+    uint16_t ops[LONGEST_RUN] = {0};       /* unfused, of this instruction and the next ones */
+    uint32_t costs[LONGEST_RUN + 1] = {0}; /* the dispatches from each of those on */
+    for (size_t i = count; i-- != 0;) {
         seal_one(&code[i]);
-    }
-    for (size_t i = 0; i < count; i++) {
-        code[i].op = fuse(&code[i], count - i);
+        memmove(ops + 1, ops, sizeof ops - sizeof *ops);
+        memmove(costs + 1, costs, sizeof costs - sizeof *costs);
+        ops[0] = code[i].op;
+        costs[0] = 1 + costs[1];
+        for (size_t length = 2; length <= LONGEST_RUN && length <= count - i; length++) {
+            uint16_t run = find_run(ops[0], ops[1], length == 2 ? NO_OPCODE : ops[2]);
+            if (run != 0 && 1 + costs[length] <= costs[0]) {
+                code[i].op = run;
+                costs[0] = 1 + costs[length];
+            }
+        }
     }
 }
 
@@ -103,17 +129,16 @@ Instruction instruction_unseal(const Instruction *sealed)
 {
     Instruction instruction = *sealed;
     while (instruction.op >= OPCODE_COUNT) {
-        instruction.op = runs[instruction.op].ops[0];
+        instruction.op = beginnings[instruction.op];
     }
-    for (const char *operand = opcode_info[instruction.op].operands; *operand != '\0'; operand++) {
-        uint16_t *field = register_field(&instruction, *operand);
-        if (field != NULL) {
-            *field /= sizeof(Value);
-        }
-    }
+    scale_registers(&instruction, 1, sizeof(Value));
     if (divides_by_constant(&instruction)) {
         instruction.c = 0;
         instruction.jump = 0;
+    } else if (loop_forms[instruction.op] != 0) {
+        instruction.jump = (int32_t)(sealed->destination - sealed);
+        instruction.k = has_k(&instruction) ? sealed->bound : 0;
+        instruction.bound -= instruction.k;
     }
     return instruction;
 }

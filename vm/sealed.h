@@ -2,15 +2,16 @@
  * The form in which the interpreter runs code. Sealing changes it in three ways, all of which
  * instruction_unseal() reverses:
  *
- *   Registers become offsets in bytes.
+ *   Registers become offsets in bytes, and a branch points at its destination.
  *   A branch that goes back gets an opcode of its own, which charges ticks.
- *   The first of a common run of instructions gets an opcode that does them all in one dispatch.
+ *   The first of a common run (vm/runs.h) gets an opcode that does it all in one dispatch.
  *   The others stay in place, for their operands and for jumps to them.
  */
 #ifndef VM_SEALED_H
 #define VM_SEALED_H
 
 #include "vm/opcodes.h"
+#include "vm/runs.h"
 
 // clang-format off
 #define BRANCHES(X) \
@@ -18,13 +19,6 @@
     X(IF_UNEQUAL) X(IF_EQUAL_INT) X(IF_UNEQUAL_INT) X(IF_LESS_INT) X(IF_AT_MOST_INT) \
     X(IF_EQUAL_K) X(IF_UNEQUAL_K) X(IF_LESS_K) X(IF_AT_LEAST_K) X(IF_LESS_FLOAT) \
     X(IF_AT_MOST_FLOAT)
-
-#define FUSED_PAIRS(X) \
-    X(ADD_K, LOOP_IF_LESS_INT) X(ADD_K, LOOP_IF_LESS_K) X(GET_GLOBAL, CHECK_INT) \
-    X(INDEX, CHECK_INT) X(MOVE, MOVE)
-
-#define FUSED_TRIPLES(X) \
-    X(GET_GLOBAL, CHECK_INT, ADD_K)
 // clang-format on
 
 enum {

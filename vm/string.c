@@ -4,7 +4,8 @@
  */
 #include "vm/string.h"
 
-#include "vm/vm.h"
+#include "vm/convert.h"
+#include "vm/cost.h"
 
 #include <stdio.h>
 
@@ -97,7 +98,8 @@ String *string_slice(Vm *vm, const String *string, size_t start, size_t length)
     return slice;
 }
 
-String *string_append(Vm *vm, String *left, const char *text, size_t length)
+/* A string that starts with `left`. The caller sets the `length` bytes after that. */
+ALWAYS_INLINE String *extend(Vm *vm, String *left, size_t length)
 {
     size_t total = left->length + length;
     check_length(vm, total);
@@ -107,13 +109,38 @@ String *string_append(Vm *vm, String *left, const char *text, size_t length)
         string->text = left->text;
         string->spare = left->spare - (uint32_t)length;
         left->spare = 0;
+        cost_bytes(vm, length);
     } else {
         size_t spare = left->length / 2 + LEAST_SPARE;
         string = make(vm, total, total + spare);
         string->spare = (uint32_t)spare;
         copy_text(string->text, left->text, left->length);
+        cost_bytes(vm, total);
     }
+    return string;
+}
+
+ALWAYS_INLINE String *append(Vm *vm, String *left, const char *text, size_t length)
+{
+    String *string = extend(vm, left, length);
     copy_text(string->text + left->length, text, length);
+    return string;
+}
+
+String *string_append(Vm *vm, String *left, const char *text, size_t length)
+{
+    return append(vm, left, text, length);
+}
+
+String *string_concat(Vm *vm, String *left, const String *right)
+{
+    return append(vm, left, right->text, right->length);
+}
+
+String *string_append_int(Vm *vm, String *left, int64_t number)
+{
+    String *string = extend(vm, left, convert_int_length(number));
+    convert_write_int(number, string->text + left->length, string->length - left->length);
     return string;
 }
 

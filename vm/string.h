@@ -18,8 +18,13 @@ String *string_vprintf(Vm *vm, const char *format, va_list arguments) PRINTF_LIK
 /* A part of a string, in constant time. The range must lie within it. */
 String *string_slice(Vm *vm, const String *string, size_t start, size_t length);
 
-/* A new string; appending to the result of an append takes time only for the new bytes. */
+/*
+ * A new string; appending to the result of an append takes time only for the new bytes. These
+ * charge ticks for huge strings.
+ */
 String *string_append(Vm *vm, String *left, const char *text, size_t length);
+String *string_concat(Vm *vm, String *left, const String *right);
+String *string_append_int(Vm *vm, String *left, int64_t number);
 
 /* A NUL-terminated copy in the nursery, valid until LPC code runs. */
 const char *string_to_c(Vm *vm, const String *string);

@@ -31,7 +31,7 @@ static void place_load(Compilation *c, const Place *place, Register to)
         EMIT(c, lvalue->line, INDEX_K, .a = to, .b = place->container,
              .k = (int32_t)lvalue->right->integer);
     } else {
-        EMIT(c, lvalue->line, INDEX, .a = to, .b = place->container, .c = place->index);
+        EMIT(c, lvalue->line, INDEX, .a = to, .b = place->container, .d = place->index);
     }
     generate_check(c, lvalue->line, to, lvalue->type);
 }
@@ -206,7 +206,7 @@ static void generate_spread(Compilation *c, const Node *call, Spread *spread)
     EMIT(c, call->line, TYPEOF, .a = scratch, .b = spread->array);
     EMIT(c, call->line, IF_EQUAL_K, .a = scratch, .k = TAG_ARRAY, .jump = valid);
     emit_move(c, call->line, scratch, spread->array);
-    EMIT(c, call->line, CALL_KFUN, .a = scratch, .b = 1, .c = 1, .kfun = call->kfun);
+    EMIT(c, call->line, CALL_KFUN, .a = scratch, .b = SPREADS + 1, .kfun = call->kfun);
     label_bind(c, valid);
     c->emitter.top = scratch;
 }

@@ -82,8 +82,8 @@ void generate_call(Compilation *c, const Node *node, Register to)
     if (generate_inline(c, node, to)) {
         return;
     }
-    Instruction call = {
-        .a = push_arguments(c, node), .b = (uint16_t)node->list.count, .c = node->spreads};
+    Instruction call = {.a = push_arguments(c, node),
+                        .b = (uint16_t)(node->list.count + (node->spreads ? SPREADS : 0))};
     if (node->kind == NODE_CALL) {
         call.op = OP_CALL;
         call.k = (int32_t)node->callee;

@@ -25,6 +25,7 @@ void emit_start(Compilation *c, int local_registers)
     e->first_temporary = e->top = e->register_count = local_registers;
     e->guards = e->catches = 0;
     e->unset = 0;
+    e->last_label = 0;
 }
 
 void emit_free(Emitter *emitter)
@@ -80,6 +81,21 @@ void emit_move(Compilation *c, int line, Register to, Register from)
     }
 }
 
+void emit_check(Compilation *c, int line, Register value, uint8_t rejects)
+{
+    Emitter *e = &c->emitter;
+    if (e->reachable && e->code.count > e->last_label) {
+        Instruction *last = &VECTOR_LAST(e->code);
+        if (last->a == value && strchr(opcode_info[last->op].operands, 't') &&
+            (last->rejects == 0 || last->rejects == rejects) &&
+            VECTOR_LAST(e->lines) == (uint32_t)line) {
+            last->rejects = rejects;
+            return;
+        }
+    }
+    EMIT(c, line, CHECK, .a = value, .rejects = rejects);
+}
+
 void emit_default(Compilation *c, int line, Register to, Type type)
 {
     Opcode number = type.base == TYPE_INT ? OP_LOAD_INT : OP_LOAD_FLOAT;
@@ -131,6 +147,7 @@ void label_bind(Compilation *c, Label label)
     Emitter *e = &c->emitter;
     LabelState *state = &e->labels.items[label];
     state->place = (uint32_t)e->code.count;
+    e->last_label = e->code.count;
     e->reachable |= state->is_used;
     e->unset |= state->unset;
 }

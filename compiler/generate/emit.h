@@ -34,6 +34,7 @@ typedef struct Emitter {
     VECTOR(LabelState) labels;
     VECTOR(uint32_t) places; /* while finishing: where each instruction ends up */
     SourcePosition position; /* of the current statement */
+    size_t last_label;       /* the place of the latest that was bound */
     bool reachable;          /* if not, instructions are dropped */
 
     int first_temporary;
@@ -60,6 +61,9 @@ void emit(struct Compilation *c, int line, Instruction instruction);
 
 /* Nothing if they are the same. */
 void emit_move(struct Compilation *c, int line, Register to, Register from);
+
+/* Has the instruction that made the value check it, or else a CHECK. */
+void emit_check(struct Compilation *c, int line, Register value, uint8_t rejects);
 
 /* Loads 0, 0.0 or nil. */
 void emit_default(struct Compilation *c, int line, Register to, Type type);

@@ -14,18 +14,10 @@ bool node_is_small(const Node *node)
 
 void generate_check(Compilation *c, int line, Register value, Type type)
 {
-    static const Tag tags[] = {
-        [TYPE_STRING] = TAG_STRING, [TYPE_OBJECT] = TAG_OBJECT, [TYPE_MAPPING] = TAG_MAPPING};
-    if (type.stars > 0) {
-        EMIT(c, line, CHECK, .a = value, .k = TAG_ARRAY);
-    } else if (type.class_name) {
+    if (type.stars == 0 && type.class_name) {
         EMIT(c, line, CHECK_CLASS, .a = value, .string = type.class_name);
-    } else if (type.base == TYPE_INT) {
-        EMIT(c, line, CHECK_INT, .a = value);
-    } else if (type.base == TYPE_FLOAT) {
-        EMIT(c, line, CHECK_FLOAT, .a = value);
-    } else if (type.base != TYPE_MIXED) {
-        EMIT(c, line, CHECK, .a = value, .k = tags[type.base]);
+    } else if (!type_is(type, TYPE_MIXED)) {
+        emit_check(c, line, value, (uint8_t)~type_tags(type));
     }
 }
 
@@ -158,7 +150,7 @@ static void generate_index(Compilation *c, const Node *node, Register to)
         EMIT(c, node->line, INDEX_K, .a = to, .b = container, .k = (int32_t)node->right->integer);
     } else {
         Register index = generate_operand(c, node->right);
-        EMIT(c, node->line, INDEX, .a = to, .b = container, .c = index);
+        EMIT(c, node->line, INDEX, .a = to, .b = container, .d = index);
     }
 }
 

@@ -98,7 +98,10 @@ static bool commutes(const Node *node)
 static Instruction combine(Compilation *c, const Node *node, Register left, const Node *right)
 {
     Instruction instruction = {0};
-    if (!are_both(node->left->type, node->right->type, TYPE_INT) ||
+    if (node->operation == OPERATOR_ADD && right->kind == NODE_ARRAY && right->list.count == 1) {
+        instruction.op = OP_APPEND;
+        instruction.c = generate_operand(c, right->list.first);
+    } else if (!are_both(node->left->type, node->right->type, TYPE_INT) ||
         !constant_form(node->operation, right, &instruction)) {
         instruction = register_form(node);
         instruction.c = generate_operand(c, right);

@@ -32,16 +32,20 @@ static const struct {
      "IF_LESS_K r0 9 @2 | RETURN r1"},
     /* A private function's result is trusted; one that an heir can replace is not. */
     {"int h(); private int g() { return h() + g(); }",
-     "CALL r0 0 0 0 ; h | CHECK_INT r0 | CALL r1 0 0 1 ; g | ADD_INT r0 r0 r1 | RETURN r0"},
+     "CALL r0 0 0 (int) ; h | CALL r1 0 1 ; g | ADD_INT r0 r0 r1 | RETURN r0"},
     /* An operand is copied only if it changes before it is used. */
     {"int f(int i, int j) { return i - j++; }",
      "MOVE r2 r1 | ADD_K r1 r1 1 | SUBTRACT_INT r2 r0 r2 | RETURN r2"},
     {"int f(int i) { return i - i++; }",
      "MOVE r1 r0 | MOVE r2 r0 | ADD_K r0 r0 1 | SUBTRACT_INT r1 r1 r2 | RETURN r1"},
     /* An element goes straight into a local, unless a catch could see it there unchecked. */
-    {"void f(int *a) { int n; n = a[1]; }", "INDEX_K r1 r0 1 | CHECK_INT r1 | RETURN_NIL"},
+    {"void f(int *a) { int n; n = a[1]; }", "INDEX_K r1 r0 1 (int) | RETURN_NIL"},
     {"void f(int *a) { int n; catch { n = a[1]; } }",
-     "CATCH r2 @5 | INDEX_K r2 r0 1 | CHECK_INT r2 | MOVE r1 r2 | LEAVE | RETURN_NIL"},
+     "CATCH r2 @4 | INDEX_K r2 r0 1 (int) | MOVE r1 r2 | LEAVE | RETURN_NIL"},
+    /* A check stays apart where a jump leads to it. */
+    {"void f(mixed x) { int n; n = x ? x : x[0]; }",
+     "IF_FALSE r0 @3 | MOVE r1 r0 | JUMP @4 | INDEX_K r1 r0 0 | CHECK r1 (int) | RETURN_NIL"},
+    {"int *f(int *a, int n) { return a + ({ n }); }", "APPEND r2 r0 r1 | RETURN r2"},
     {"int f(float x, mixed y) { while (x >= 0.5 && y != nil) if (y) break; return 0; }",
      "LOAD_FLOAT r2 0.5 | IF_AT_MOST_FLOAT r2 r0 0 @7 | IF_NIL r1 @7 | IF_TRUE r1 @7 | "
      "LOAD_FLOAT r2 0.5 | IF_AT_MOST_FLOAT r2 r0 0 @7 | IF_NOT_NIL r1 @3 | LOAD_INT r2 0 | "
@@ -49,15 +53,15 @@ static const struct {
     {"string f(string s) { return s + \"a\\n\" + (\"\\\"\" + 1.5); }",
      "LOAD_STRING r1 \"a\\x0a\\\"1.5\" | ADD r1 r0 r1 | RETURN r1"},
     {"string s; void f(mixed x) { s[0] = -x; }",
-     "GET_GLOBAL r1 0 0 ; s | UNARY r2 r0 14 ; - | CHECK_INT r2 | STORE_K r1 r2 0 | "
+     "GET_GLOBAL r1 0 0 ; s | UNARY r2 r0 14 ; - | CHECK r2 (int) | STORE_K r1 r2 0 | "
      "IF_NOT_STRING r1 @6 | SET_GLOBAL r1 0 0 ; s | RETURN_NIL"},
     {"void f(int i) { switch (i) { case 7 .. 5: i++; default: case -1: ; } }",
      "SWITCH_INT r0 -1:@2 5..7:@1 default:@2 | ADD_K r0 r0 1 | RETURN_NIL"},
     {"void f(string s) { switch (s) { case \"b\": case nil: s = s[1 ..]; } }",
      "SWITCH_STRING r0 nil:@1 \"b\":@1 default:@3 | LOAD_INT r1 1 | RANGE r0 r1 r0 1 | RETURN_NIL"},
     {"mixed f(object o) { return call_other(o, \"g\", status(o)[2]); }",
-     "MOVE r1 r0 | MOVE r2 r0 | LOAD_INT r3 2 | CALL_KFUN r2 2 0 status_field | "
-     "CALL_NAMED r1 1 0 \"g\" | RETURN r1"},
+     "MOVE r1 r0 | MOVE r2 r0 | LOAD_INT r3 2 | CALL_KFUN r2 2 status_field | "
+     "CALL_NAMED r1 1 \"g\" | RETURN r1"},
     {"atomic int f(int n) { rlimits (n; n) { return n; } }",
      "ATOMIC | RLIMITS r0 r0 1 | LEAVE | LEAVE | RETURN r0"},
 };

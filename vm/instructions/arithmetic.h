@@ -11,7 +11,7 @@ enum {
     FLOAT_EXPONENT_MASK = 0x7ff,
 };
 
-ALWAYS_INLINE bool yield_binary(Cursor *at, Operator operation)
+ALWAYS_INLINE Outcome yield_binary(Cursor *at, Operator operation)
 {
     return yield(at, operator_binary(locate(at), operation, B, C));
 }
@@ -73,21 +73,24 @@ INSTRUCTION(MODULO_K)
 }
 
 /* Zeroes lose their sign; infinities and NaNs are looked at again. */
-ALWAYS_INLINE bool yield_float(Cursor *at, double result, Operator operation)
+ALWAYS_INLINE Outcome yield_float(Cursor *at, bool in_run, double result, Operator operation)
 {
-    Value value = value_float(result);
-    uint64_t magnitude = value.bits << 1;
-    if (LIKELY(magnitude - 1 < ((uint64_t)FLOAT_EXPONENT_MASK << (FLOAT_FRACTION_BITS + 1)) - 1)) {
-        return yield(at, value);
+    uint64_t magnitude = value_float(result).bits << 1;
+    if (UNLIKELY(magnitude - 1 >= ((uint64_t)FLOAT_EXPONENT_MASK << (FLOAT_FRACTION_BITS + 1)) - 1)) {
+        UNLESS_IN_RUN;
+        return magnitude == 0 ? yield(at, value_float(0.0)) : yield_binary(at, operation);
     }
-    return magnitude == 0 ? yield(at, value_float(0.0)) : yield_binary(at, operation);
+    Value *to = &A;
+    to->tag = TAG_FLOAT;
+    to->real = result;
+    return next(at);
 }
 
 // clang-format off
-INSTRUCTION(ADD_FLOAT)      { return yield_float(at, B.real + C.real, OPERATOR_ADD); }
-INSTRUCTION(SUBTRACT_FLOAT) { return yield_float(at, B.real - C.real, OPERATOR_SUBTRACT); }
-INSTRUCTION(MULTIPLY_FLOAT) { return yield_float(at, B.real * C.real, OPERATOR_MULTIPLY); }
-INSTRUCTION(DIVIDE_FLOAT)   { return yield_float(at, B.real / C.real, OPERATOR_DIVIDE); }
+INSTRUCTION(ADD_FLOAT)      { return yield_float(at, in_run, B.real + C.real, OPERATOR_ADD); }
+INSTRUCTION(SUBTRACT_FLOAT) { return yield_float(at, in_run, B.real - C.real, OPERATOR_SUBTRACT); }
+INSTRUCTION(MULTIPLY_FLOAT) { return yield_float(at, in_run, B.real * C.real, OPERATOR_MULTIPLY); }
+INSTRUCTION(DIVIDE_FLOAT)   { return yield_float(at, in_run, B.real / C.real, OPERATOR_DIVIDE); }
 // clang-format on
 
 INSTRUCTION(BINARY)

@@ -6,47 +6,76 @@
 #include "vm/scope.h"
 #include "vm/slow_path.h"
 
-ALWAYS_INLINE bool enter(Cursor *at, Frame *frame)
+enum {
+    NEEDS_LANDING = UINT8_MAX /* in place of the tag of the loop's result */
+};
+
+ALWAYS_INLINE Outcome enter(Cursor *at, Frame *frame, const Instruction *code, Value *base)
 {
     at->vm->frame = at->frame = frame;
-    at->base = frame->base;
-    at->pc = frame->function->code;
+    at->base = base;
+    at->pc = code;
     burn(at, CALL_TICKS);
-    return false;
+    return JUMPED;
 }
 
-/* Returns to a caller that is LPC code. */
-ALWAYS_INLINE void leave(Cursor *at, Value result)
+ALWAYS_INLINE Outcome leave(Cursor *at, Value result)
 {
+    bool to_host = at->frame->entry == ENTRY_HOST;
     at->vm->frame = --at->frame;
+    if (to_host) {
+        at->result = result;
+        return EXITED;
+    }
     at->base = at->frame->base;
     at->pc = at->frame->pc;
-    yield(at, result);
+    yield_checked(at, false, result);
+    return JUMPED;
 }
+
+// clang-format off
+INSTRUCTION(RETURN)     { UNLESS_IN_RUN; return leave(at, A); }
+INSTRUCTION(RETURN_NIL) { UNLESS_IN_RUN; return leave(at, (Value){.tag = vm_settings.nil.tag}); }
+// clang-format on
 
 ALWAYS_INLINE size_t count_arguments(const Cursor *at, Value *args)
 {
-    return UNLIKELY(at->pc->c != 0) ? call_spread(at->vm, args, at->pc->b) : at->pc->b;
+    return UNLIKELY(at->pc->b >= SPREADS) ? call_spread(at->vm, args, at->pc->b - SPREADS)
+                                          : at->pc->b;
 }
 
 INSTRUCTION(CALL)
 {
+    UNLESS_IN_RUN;
     Vm *vm = locate(at);
     Frame *caller = at->frame;
+    Frame *frame = caller + 1;
     Value *args = &A;
-    Frame *frame =
-        call_open_frame(vm, caller, &caller->part->targets[K], args, count_arguments(at, args));
+    const Target *target = &caller->part->targets[K];
+    if (UNLIKELY(!call_open_quickly(vm, frame, target, args, at->pc->b))) {
+        call_open_frame(vm, target, args, count_arguments(at, args));
+    }
     value_move(&frame->self, &caller->self);
     frame->readable = caller->readable;
     frame->writable = caller->writable;
     frame->entry = ENTRY_LOCAL;
-    return enter(at, frame);
+    return enter(at, frame, target->code, args);
 }
 
-/* The symbol that a call by name reaches, if that needs no hook and is nothing unusual. */
-ALWAYS_INLINE const Symbol *find_quickly(const Cursor *at, const Value *object, const String *name)
+ALWAYS_INLINE Outcome call_symbol(Cursor *at, const Symbol *symbol, Value *args, size_t count)
 {
-    Vm *vm = at->vm;
+    if (UNLIKELY(symbol == NULL)) {
+        return yield_checked(at, false, value_nil());
+    }
+    Frame *frame = at->frame + 1;
+    call_open_frame(at->vm, &symbol->target, args, count);
+    call_set_object(at->vm, frame, A, ENTRY_NAMED);
+    return enter(at, frame, symbol->target.code, args);
+}
+
+/* Fills in the object of a frame, if a call to it needs no hook. Returns its program, or NULL. */
+ALWAYS_INLINE const Program *greet(Vm *vm, Frame *frame, const Value *object)
+{
     const Acquaintance *known;
     if (LIKELY(object->tag == TAG_OBJECT)) {
         known = object_entry(vm, object->object);
@@ -56,42 +85,46 @@ ALWAYS_INLINE const Symbol *find_quickly(const Cursor *at, const Value *object, 
                 return NULL;
             }
         }
+        frame->readable = known->readable;
+        frame->writable = known->writable;
     } else if (object->tag == TAG_LIGHT && object->handle->space == SPACE_NURSERY) {
+        Value *variables = object->handle->items + 1;
         known = object_entry(vm, object->handle->master);
         if (known->id != object->handle->master ||
-            object->handle->items[0].bits != (uint64_t)known->program->layout << LAYOUT_SHIFT) {
+            variables[-1].bits != (uint64_t)known->program->layout << LAYOUT_SHIFT) {
             return NULL;
         }
+        frame->readable = frame->writable = variables;
     } else {
         return NULL;
     }
-    if (UNLIKELY(vm->has_destructed)) {
-        return NULL;
+    if (UNLIKELY(vm_in_atomic(vm))) {
+        frame->writable = NULL;
     }
-    const Symbol *symbol = program_find(known->program, name);
-    return symbol != NULL && !symbol->is_static ? symbol : NULL;
-}
-
-ALWAYS_INLINE bool call_symbol(Cursor *at, const Symbol *symbol, Value *args, size_t count)
-{
-    if (UNLIKELY(symbol == NULL)) {
-        return yield(at, value_nil());
-    }
-    Frame *frame = call_open_frame(at->vm, at->frame, &symbol->target, args, count);
-    call_set_object(at->vm, frame, A, ENTRY_NAMED);
-    return enter(at, frame);
+    value_move(&frame->self, object);
+    frame->entry = ENTRY_NAMED;
+    return known->program;
 }
 
 INSTRUCTION(CALL_NAMED)
 {
+    UNLESS_IN_RUN;
     Vm *vm = locate(at);
-    size_t count = count_arguments(at, &A + 1);
-    const Symbol *symbol = find_quickly(at, &A, at->pc->string);
-    if (UNLIKELY(symbol == NULL)) {
-        Value name = value_string(at->pc->string);
-        symbol = call_resolve(vm, &A, &name);
+    Value *args = &A + 1;
+    if (LIKELY(at->pc->b < SPREADS && !vm->has_destructed)) {
+        Frame *frame = at->frame + 1;
+        const Program *program = greet(vm, frame, args - 1);
+        const Symbol *symbol = program != NULL ? program_find_name(program, at->pc->string) : NULL;
+        if (LIKELY(symbol != NULL && !symbol->is_static)) {
+            if (UNLIKELY(!call_open_quickly(vm, frame, &symbol->target, args, at->pc->b))) {
+                call_open_frame(vm, &symbol->target, args, at->pc->b);
+            }
+            return enter(at, frame, symbol->target.code, args);
+        }
     }
-    return call_symbol(at, symbol, &A + 1, count);
+    size_t count = count_arguments(at, args);
+    Value name = value_string(at->pc->string);
+    return call_symbol(at, call_resolve(vm, args - 1, &name), args, count);
 }
 
 INSTRUCTION(CALL_OTHER)
@@ -115,21 +148,34 @@ ALWAYS_INLINE bool suit_kfun(const Kfun *kfun, const Value *args, size_t count)
 
 INSTRUCTION(CALL_KFUN)
 {
+    UNLESS_IN_RUN;
     Vm *vm = locate(at);
     const Kfun *kfun = at->pc->kfun;
     Value *top = at->frame->top;
-    size_t count = count_arguments(at, &A);
-    if (!suit_kfun(kfun, &A, count)) {
-        call_check_kfun(vm, kfun, &A, count);
+    Value *args = &A;
+    size_t count = count_arguments(at, args);
+    if (UNLIKELY(!suit_kfun(kfun, args, count))) {
+        call_check_kfun(vm, kfun, args, count);
     }
-    Value result = kfun->body(vm, &A, (int)count);
+    Value result = kfun->body(vm, args, (int)count);
     at->frame->top = top;
-    return yield(at, result);
+    return yield_checked(at, false, result);
 }
 
 INSTRUCTION(UNDEFINED)
 {
     slow_undefined(at->vm);
+}
+
+INSTRUCTION(CATCH)
+{
+    if (at->landing == NULL) {
+        locate(at);
+        at->result = (Value){.tag = NEEDS_LANDING};
+        return EXITED;
+    }
+    scope_open_catch(at->vm, at->pc, at->landing);
+    return next(at);
 }
 
 INSTRUCTION(RLIMITS)

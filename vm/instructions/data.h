@@ -3,6 +3,7 @@
 #define VM_INSTRUCTIONS_DATA_H
 
 #include "vm/array.h"
+#include "vm/collection.h"
 #include "vm/instructions/arithmetic.h"
 #include "vm/mapping.h"
 #include "vm/slow_path.h"
@@ -26,35 +27,28 @@ INSTRUCTION(GET_GLOBAL)
 {
     const Value *variables = at->frame->readable;
     if (UNLIKELY(variables == NULL)) {
+        UNLESS_IN_RUN;
         variables = frame_open_for_reading(locate(at));
     }
-    return yield(at, variables[global_index(at)]);
+    return yield_checked(at, in_run, variables[global_index(at)]);
 }
 
 INSTRUCTION(SET_GLOBAL)
 {
     Value *variables = at->frame->writable;
-    if (LIKELY(variables != NULL)) {
-        value_move(&variables[global_index(at)], &A);
-    } else {
+    if (UNLIKELY(variables == NULL)) {
+        UNLESS_IN_RUN;
         frame_store(locate(at), global_index(at), A);
+    } else {
+        value_move(&variables[global_index(at)], &A);
     }
     return next(at);
 }
 
-ALWAYS_INLINE bool check(Cursor *at, Tag tag)
+INSTRUCTION(CHECK)
 {
-    if (UNLIKELY(A.tag != tag)) {
-        call_check_value(locate(at), &A, tag);
-    }
-    return next(at);
+    return is_rejected(at, A.tag) ? yield_checked(at, in_run, A) : next(at);
 }
-
-// clang-format off
-INSTRUCTION(CHECK_INT)   { return check(at, TAG_INT); }
-INSTRUCTION(CHECK_FLOAT) { return check(at, TAG_FLOAT); }
-INSTRUCTION(CHECK)       { return A.tag == TAG_NIL ? next(at) : check(at, (Tag)K); }
-// clang-format on
 
 INSTRUCTION(CHECK_CLASS)
 {
@@ -75,19 +69,26 @@ INSTRUCTION(INSTANCE_OF)
 
 INSTRUCTION(ADD)
 {
-    if (B.tag == C.tag) {
-        if (B.tag == TAG_INT) {
-            return yield_int(at, B.bits + C.bits);
-        }
-        if (B.tag == TAG_STRING && B.string->length + C.string->length <= COST_FREE_BYTES) {
-            return yield(at, value_string(string_append(locate(at), B.string, C.string->text,
-                                                        C.string->length)));
-        }
-        if (B.tag == TAG_ARRAY && B.handle->size + C.handle->size <= COST_FREE_ELEMENTS) {
-            return yield(at, value_handle(array_concat(locate(at), B.handle, C.handle)));
-        }
+    if (B.tag == TAG_INT && C.tag == TAG_INT) {
+        return yield_int(at, B.bits + C.bits);
+    }
+    UNLESS_IN_RUN;
+    if (B.tag == TAG_STRING && C.tag == TAG_STRING) {
+        return yield(at, value_string(string_concat(locate(at), B.string, C.string)));
+    }
+    if (B.tag == TAG_STRING && C.tag == TAG_INT) {
+        return yield(at, value_string(string_append_int(locate(at), B.string, C.integer)));
     }
     return yield_binary(at, OPERATOR_ADD);
+}
+
+INSTRUCTION(APPEND)
+{
+    Vm *vm = locate(at);
+    if (LIKELY(B.tag == TAG_ARRAY)) {
+        return yield(at, (Value){.tag = TAG_ARRAY, .handle = array_append(vm, B.handle, C)});
+    }
+    return yield(at, operator_binary(vm, OPERATOR_ADD, B, value_handle(array_from(vm, &C, 1))));
 }
 
 INSTRUCTION(NEW_ARRAY)
@@ -115,43 +116,62 @@ INSTRUCTION(FILL_MAPPING)
     return next(at);
 }
 
-ALWAYS_INLINE bool load_element(Cursor *at, Value index)
+ALWAYS_INLINE bool is_element(const Value *container, const Value *index)
 {
-    if (LIKELY(B.tag == TAG_ARRAY && index.tag == TAG_INT && index.bits < B.handle->size)) {
-        return yield(at, LIKELY(B.handle->space != SPACE_COMMITTED)
-                             ? B.handle->items[index.bits]
-                             : array_get(at->vm, B.handle, (uint32_t)index.bits));
-    }
-    if (B.tag == TAG_MAPPING) {
-        return yield(at, mapping_get(locate(at), B.handle, index));
-    }
-    if (B.tag == TAG_STRING && index.tag == TAG_INT && index.bits < B.string->length) {
-        return yield_int(at, (uint8_t)B.string->text[index.bits]);
-    }
-    return yield(at, operator_index(locate(at), B, index));
+    return LIKELY(container->tag == TAG_ARRAY) && LIKELY(index->tag == TAG_INT) &&
+           LIKELY(index->bits < container->handle->size);
 }
 
-ALWAYS_INLINE bool store_element(Cursor *at, Value index)
+ALWAYS_INLINE Outcome load_element(Cursor *at, bool in_run, const Value *index)
 {
-    if (LIKELY(A.tag == TAG_ARRAY && index.tag == TAG_INT && index.bits < A.handle->size)) {
-        if (LIKELY(A.handle->space == at->vm->plain_space)) {
-            value_move(&A.handle->items[index.bits], &C);
-        } else {
-            array_set(locate(at), A.handle, (uint32_t)index.bits, C);
+    const Value *container = &B;
+    if (is_element(container, index)) {
+        if (LIKELY(container->handle->space != SPACE_COMMITTED)) {
+            return yield_checked(at, in_run, container->handle->items[index->bits]);
         }
-    } else if (A.tag == TAG_MAPPING) {
-        mapping_set(locate(at), A.handle, index, C);
+        UNLESS_IN_RUN;
+        View view = view_of(at->vm, container->handle);
+        return yield_checked(at, false, *view_at(&view, (uint32_t)index->bits));
+    }
+    UNLESS_IN_RUN;
+    if (container->tag == TAG_MAPPING) {
+        return yield_checked(at, false, mapping_get(locate(at), container->handle, *index));
+    }
+    if (container->tag == TAG_STRING && index->tag == TAG_INT &&
+        index->bits < container->string->length) {
+        return yield_checked(at, false, value_int((uint8_t)container->string->text[index->bits]));
+    }
+    return yield_checked(at, false, operator_index(locate(at), *container, *index));
+}
+
+ALWAYS_INLINE Outcome store_element(Cursor *at, bool in_run, const Value *index)
+{
+    Value *container = &A;
+    if (is_element(container, index)) {
+        if (LIKELY(container->handle->space == at->vm->plain_space)) {
+            value_move(&container->handle->items[index->bits], &C);
+            return next(at);
+        }
+        UNLESS_IN_RUN;
+        array_set(locate(at), container->handle, (uint32_t)index->bits, C);
+        return next(at);
+    }
+    UNLESS_IN_RUN;
+    if (container->tag == TAG_MAPPING) {
+        mapping_set(locate(at), container->handle, *index, C);
     } else {
-        operator_store(locate(at), &A, index, C);
+        operator_store(locate(at), container, *index, C);
     }
     return next(at);
 }
 
+#define INDEX_IN_K (&(Value){.tag = TAG_INT, .integer = K})
+
 // clang-format off
-INSTRUCTION(INDEX)   { return load_element(at, C); }
-INSTRUCTION(INDEX_K) { return load_element(at, value_int(K)); }
-INSTRUCTION(STORE)   { return store_element(at, B); }
-INSTRUCTION(STORE_K) { return store_element(at, value_int(K)); }
+INSTRUCTION(INDEX)   { return load_element(at, in_run, &D); }
+INSTRUCTION(INDEX_K) { return load_element(at, in_run, INDEX_IN_K); }
+INSTRUCTION(STORE)   { return store_element(at, in_run, &B); }
+INSTRUCTION(STORE_K) { return store_element(at, in_run, INDEX_IN_K); }
 // clang-format on
 
 INSTRUCTION(RANGE)
@@ -162,6 +182,7 @@ INSTRUCTION(RANGE)
 INSTRUCTION(SIZEOF)
 {
     if (UNLIKELY(B.tag != TAG_ARRAY)) {
+        UNLESS_IN_RUN;
         slow_bad_operand(locate(at), "sizeof", B);
     }
     return yield_int(at, B.handle->size);
@@ -170,6 +191,7 @@ INSTRUCTION(SIZEOF)
 INSTRUCTION(STRLEN)
 {
     if (UNLIKELY(B.tag != TAG_STRING)) {
+        UNLESS_IN_RUN;
         slow_bad_operand(locate(at), "strlen", B);
     }
     return yield_int(at, B.string->length);
