@@ -9,7 +9,7 @@ VARIANT ?= release
 OUT := build/$(VARIANT)
 
 # Values are written a word at a time, after which a vectorised copy of one would stall.
-FLAGS_release := -O2 -fno-tree-slp-vectorize -g -flto=auto -DNDEBUG
+FLAGS_release := -O2 -fno-tree-slp-vectorize -g -flto=auto -DNDEBUG -DHYDRA_FUSE_RUNS
 FLAGS_debug := -Og -g
 FLAGS_asan := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 FLAGS_tsan := -O1 -g1 -fsanitize=thread
@@ -31,9 +31,10 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -I$(OUT) $(CPPFLAGS)
 FLAGS := -Wall -Wextra $(WERROR) -pthread $(FLAGS_$(VARIANT)) $(CFLAGS)
 
 # With computed gotos, gcc would merge the jumps that end the instructions, and guard each target.
+# The loop gains nothing from being compiled again at each link.
 ifeq ($(findstring clang,$(shell $(CC) --version 2>/dev/null)),)
 $(OUT)/vm/interpreter.o: private FLAGS += \
-	-fno-gcse -fno-crossjumping -fcf-protection=none -fno-stack-protector
+	-fno-lto -fno-gcse -fno-crossjumping -fcf-protection=none -fno-stack-protector
 endif
 
 # The files that hold the transaction protocol stall at random in this variant.

@@ -47,6 +47,12 @@
 /* The next statement begins. */
 #define AFTER_STATEMENT(X, op) FETCHES(X, op) X(op, MOVE) X(op, ADD_K)
 
+/* Instrumented builds would take minutes to compile the runs, which hold no code of their own. */
+#ifndef HYDRA_FUSE_RUNS
+#define FUSED_PAIRS(X)
+#define FUSED_TRIPLES(X)
+#else
+
 #define FUSED_PAIRS(X) \
     AFTER_OPERAND(X, MOVE) AFTER_OPERAND(X, LOAD_INT) AFTER_OPERAND(X, LOAD_STRING) \
     AFTER_FETCH(X, GET_GLOBAL) AFTER_FETCH(X, INDEX) AFTER_FETCH(X, INDEX_K) \
@@ -77,6 +83,7 @@
     CALLS(X, MOVE, MOVE) CALLS(X, MOVE, LOAD_INT) CALLS(X, MOVE, LOAD_STRING) \
     CALLS(X, LOAD_STRING, MOVE) CALLS(X, LOAD_STRING, LOAD_INT) CALLS(X, GET_GLOBAL, MOVE) \
     CALLS(X, INDEX, MOVE)
+#endif
 // clang-format on
 
 #endif
