@@ -47,13 +47,20 @@ typedef enum Visibility {
     VISIBILITY_PUBLIC,
 } Visibility;
 
+typedef enum Kinship {
+    KINSHIP_NONE,
+    KINSHIP_PRIVATE, /* the one inherits the other, but only privately */
+    KINSHIP_PUBLIC,
+} Kinship;
+
 /* An inherited program, which becomes a Part. */
 typedef struct Ancestor {
     Program *program;
     Visibility visibility;
     SourcePosition position; /* of the inherit that made it this visible */
     uint16_t *places;        /* for each of program->parts, its number among the ancestors */
-    bool *inherits;          /* for each ancestor up to this one, whether it is among those */
+    uint8_t *kinships;       /* for each ancestor up to this one, its Kinship */
+    size_t arrival;          /* the number of the inherit that first made it visible */
 } Ancestor;
 
 /* What the operand of a CALL stands for: one declaration, or else whatever `name` ends up as. */

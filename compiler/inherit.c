@@ -46,12 +46,13 @@ static void add_ancestor(Compilation *c, Name *name, Program *program)
     Ancestor ancestor = {
         .program = program,
         .places = arena_alloc(&c->arena, program->part_count * sizeof *ancestor.places),
-        .inherits = arena_alloc(&c->arena, name->ancestor * sizeof *ancestor.inherits),
+        .kinships = arena_alloc(&c->arena, name->ancestor * sizeof *ancestor.kinships),
     };
     for (uint32_t i = 0; i < program->part_count; i++) {
         ancestor.places[i] =
             names_get_interned(&c->names, program->parts[i].program->name)->ancestor - 1;
-        ancestor.inherits[ancestor.places[i]] = true;
+        ancestor.kinships[ancestor.places[i]] =
+            program->parts[i].is_private ? KINSHIP_PRIVATE : KINSHIP_PUBLIC;
     }
     *VECTOR_ADD(c->ancestors) = ancestor;
     c->inherited_variables += program->variable_count;
@@ -80,6 +81,8 @@ static bool add_part(Compilation *c, SourcePosition at, Program *program, Visibi
         return false;
     }
     if (visibility > ancestor->visibility) {
+        ancestor->arrival =
+            ancestor->visibility == VISIBILITY_HIDDEN ? c->inherits.count : ancestor->arrival;
         ancestor->visibility = visibility;
         ancestor->position = at;
     }
@@ -137,12 +140,22 @@ void inherit_path(Compilation *c, SourcePosition at, uint32_t modifiers, Name *l
     }
 }
 
-/* Heirs come earlier in the chain than what they inherit. */
+/* Between a program and one that it inherits privately, the later to become visible prevails. */
+static bool prevails(const Compilation *c, uint32_t part, uint32_t other)
+{
+    const Ancestor *heir = &c->ancestors.items[part > other ? part : other];
+    const Ancestor *parent = &c->ancestors.items[part > other ? other : part];
+    Kinship kinship = heir->kinships[parent - c->ancestors.items];
+    bool heir_prevails = kinship == KINSHIP_PUBLIC || heir->arrival >= parent->arrival;
+    return kinship != KINSHIP_NONE && heir_prevails == (part > other);
+}
+
 static bool is_overridden(const Compilation *c, const Name *name, const Declaration *declaration,
                           const bool *admitted)
 {
-    for (const Declaration *other = name->inherited; other != declaration; other = other->next) {
-        if (admitted[other->part] && c->ancestors.items[other->part].inherits[declaration->part]) {
+    for (const Declaration *other = name->inherited; other; other = other->next) {
+        if (other != declaration && admitted[other->part] &&
+            prevails(c, other->part, declaration->part)) {
             return true;
         }
     }

@@ -42,17 +42,10 @@ static Target target_of(const Compilation *c, const Declaration *declaration)
     return program_target(declaration->function, &c->program->parts[declaration->part]);
 }
 
-/* What the virtual calls of inherited code reach. A public rival beats a private one. */
+/* What the virtual calls of inherited code reach. Of rivals it is the last, even a private one. */
 static const Declaration *override_of(const Name *name)
 {
-    if (own_public(name)) {
-        return name->own;
-    }
-    const Declaration *exported = name->exported.winner;
-    if (name->visible.rival && exported && !has_modifier(exported, MODIFIER_UNDEFINED)) {
-        return exported;
-    }
-    return name->visible.winner;
+    return own_public(name) ? name->own : name->visible.winner;
 }
 
 static void link_inherited_part(Compilation *c, uint32_t number)

@@ -100,19 +100,20 @@ def heir(random: Random, name: str, parents: list[str]) -> str:
         return random.choice(choices) if random.random() < chance else ""
 
     def head() -> str:
-        return (sometimes(0.4, "static ", "static ", "private ", "private ", "nomask ", "atomic ", "static nomask ")
+        return (sometimes(0.25, "static ", "static ", "private ", "private ", "nomask ", "atomic ", "static nomask ")
                 + (sometimes(0.15, "mixed", "void") or "string") + " f(" + sometimes(0.12, "varargs int a", "int a...") + ")")
 
     inherited = [parent for parent in parents if random.random() < 0.75]
     random.shuffle(inherited)
-    text = "".join(f'{sometimes(0.2, "private ")}inherit {parent} "{parent}";\n' for parent in inherited)
+    text = "".join(f'{sometimes(0.3, "private ")}inherit {parent} "{parent}";\n' for parent in inherited)
     text += sometimes(0.15, "int v;\n", "private int v;\n", "private int v;\n", "static int v;\n")
-    text += sometimes(0.3, head() + ";\n")
-    calls = ["f()"] * 4 + ["::f()", "++v", "this_object()->f()"] + [f"{parent}::f()" for parent in inherited]
+    text += sometimes(0.15, head() + ";\n")
+    calls = ["f()"] * 6 + ["this_object()->f()"] + ["++v"] * ("v;" in text) + ["::f()"] * bool(inherited)
+    calls += [f"{parent}::f()" for parent in inherited]
     caller = f"mixed in_{name}() {{ return {sometimes(0.6, *calls) or 0}; }}\n"
     definition = head()
-    definition = sometimes(0.5, definition + (" { }\n" if "void" in definition else f' {{ return "{name}"; }}\n'))
-    text += caller + definition if random.random() < 0.2 else definition + caller
+    definition = sometimes(0.7, definition + (" { }\n" if "void" in definition else f' {{ return "{name}"; }}\n'))
+    text += caller + definition if random.random() < 0.05 else definition + caller
     return text + f"mixed all_{name}() {{ catch(show(in_{name}())); " + "".join(f"all_{p}(); " for p in inherited) + "}\n"
 
 
