@@ -119,6 +119,7 @@ void server_set_up_bare(int typechecking, uint32_t slots)
 
 static bool prepare(const Config *config, const CommandLine *line)
 {
+    server_config = config;
     if (line->profile != NULL && !profile_open(line->profile)) {
         return false;
     }
