@@ -39,7 +39,9 @@ endif
 
 # The files that hold the transaction protocol stall at random in this variant.
 YIELDING := $(wildcard kernel/*.c kernel/store/*.c) vm/pool.c vm/stored.c vm/copier.c
-$(YIELDING:%.c=build/yield/%.o): private FLAGS += -include test/history/yield.h
+ifeq ($(VARIANT),yield)
+$(YIELDING:%.c=$(OUT)/%.o): private FLAGS += -include test/history/yield.h
+endif
 
 SOURCES := $(sort $(shell find config vm compiler net kernel -name '*.c'))
 GENERATED := $(patsubst %.y,$(OUT)/%.tab.c,$(wildcard compiler/*.y)) \

@@ -110,7 +110,8 @@ static COLD void skip(Executor *executor, ObjectId target)
 {
     uint64_t bit;
     *skip_word(executor, target, &bit) |= bit;
-    executor->has_skipped = executor->queue->skipped = true;
+    executor->has_skipped = true;
+    POKE(executor->queue->skipped, true);
     uint32_t failures = executor->failures < MOST_FAILURES ? executor->failures + 1 : MOST_FAILURES;
     lock_take(&executor->queue->lock);
     executor->entry->failures = (uint8_t)(failures | executor->task.needs << NEEDS_SHIFT);
@@ -269,6 +270,7 @@ static bool get_token(Executor *executor)
     }
     executor_step_out(executor);
     bool taken = token_await(&executor->task);
+    executor->awaits_token = !taken;
     if (!executor_step_in(executor)) {
         pthread_exit(NULL);
     }
@@ -371,7 +373,8 @@ static NEVER_INLINE void serve(Executor *executor)
             if (!executor_step_in(executor)) {
                 return;
             }
-        } else if (LIKELY(head < queue->running.callouts.count)) {
+        }
+        if (LIKELY(head < queue->running.callouts.count)) {
             attempt(executor, head);
         } else if (!executor_find_work(executor)) {
             return;

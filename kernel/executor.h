@@ -25,6 +25,7 @@ typedef struct Executor {
     uint32_t failures;   /* of attempts at it */
     bool discards;       /* it is to be ended without running */
     bool has_skipped;    /* in this batch */
+    bool awaits_token;   /* it may have a reservation */
     uint64_t started_at; /* in ticks */
     uint32_t until_check_in;
     uint32_t fruitless_batches; /* in a row, in which all was skipped */

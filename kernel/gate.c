@@ -1,4 +1,9 @@
-/* The gate's state changes under one mutex, which no task takes in the usual course. */
+/*
+ * The gate's state changes under one mutex, which no task takes in the usual course.
+ *
+ * A solo task may be followed by the next long before a waiting thread has woken. So whoever
+ * reopens the gate counts the waiting executors as inside, or hands it to a waiting pause.
+ */
 #include "kernel/gate.h"
 
 #include <pthread.h>
@@ -9,6 +14,9 @@ static pthread_cond_t changed = PTHREAD_COND_INITIALIZER; /* the state */
 static pthread_cond_t emptied = PTHREAD_COND_INITIALIZER; /* the counts */
 static unsigned inside;
 static unsigned waiting; /* of those, in the middle of a task */
+static unsigned queued;  /* to enter */
+static uint64_t openings;
+static bool is_pause_due;
 
 GateState gate_state(void)
 {
@@ -19,15 +27,6 @@ static void set_state(GateState next)
 {
     POKE(state, next);
     pthread_cond_broadcast(&changed);
-}
-
-/* False if it has been closed instead. */
-static bool await_open(void)
-{
-    while (PEEK(state) == GATE_PAUSED || PEEK(state) == GATE_SOLO) {
-        pthread_cond_wait(&changed, &lock);
-    }
-    return PEEK(state) == GATE_OPEN;
 }
 
 static void sit_out_pause(void)
@@ -43,8 +42,15 @@ static void sit_out_pause(void)
 bool gate_enter(void)
 {
     pthread_mutex_lock(&lock);
-    bool entered = await_open();
-    inside += entered;
+    if (PEEK(state) == GATE_OPEN) {
+        inside++;
+    } else {
+        queued++;
+        for (uint64_t seen = openings; openings == seen && PEEK(state) != GATE_CLOSED;) {
+            pthread_cond_wait(&changed, &lock);
+        }
+    }
+    bool entered = PEEK(state) != GATE_CLOSED;
     pthread_mutex_unlock(&lock);
     return entered;
 }
@@ -84,7 +90,12 @@ bool gate_stop_others(void)
 bool gate_pause(void)
 {
     pthread_mutex_lock(&lock);
-    if (await_open()) {
+    is_pause_due = true;
+    while (PEEK(state) == GATE_SOLO) {
+        pthread_cond_wait(&changed, &lock);
+    }
+    is_pause_due = false;
+    if (PEEK(state) == GATE_OPEN) {
         POKE(state, GATE_PAUSED);
     }
     while (PEEK(state) == GATE_PAUSED && inside != waiting) {
@@ -98,7 +109,12 @@ bool gate_pause(void)
 void gate_reopen(void)
 {
     pthread_mutex_lock(&lock);
-    if (PEEK(state) != GATE_CLOSED) {
+    if (PEEK(state) == GATE_SOLO && is_pause_due) {
+        set_state(GATE_PAUSED);
+    } else if (PEEK(state) != GATE_CLOSED) {
+        inside += queued;
+        queued = 0;
+        openings++;
         set_state(GATE_OPEN);
     }
     pthread_mutex_unlock(&lock);

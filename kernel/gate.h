@@ -21,7 +21,10 @@ static inline bool gate_is_open(void)
     return gate_state() == GATE_OPEN;
 }
 
-/* Between tasks. Entering waits until the gate is open, and returns false if it is closed. */
+/*
+ * Between tasks. Entering waits until the gate has been opened, and returns false if it is closed.
+ * It may be shut again by then, but waits for the executor, which should attempt one task.
+ */
 bool gate_enter(void);
 void gate_leave(void);
 
@@ -31,7 +34,7 @@ void gate_allow_pause(void);
 /* From inside, holding the token. False if the gate has been closed. */
 bool gate_stop_others(void);
 
-/* From outside. False if the gate has been closed. */
+/* From outside, on one thread. False if the gate has been closed. */
 bool gate_pause(void);
 
 /* Ends either of those, unless the gate has been closed. */

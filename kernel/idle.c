@@ -7,6 +7,7 @@
 #include "kernel/gate.h"
 #include "kernel/monitor.h"
 #include "kernel/steal.h"
+#include "kernel/token.h"
 
 enum {
     IDLE_SPIN = 20 * MICROSECOND,
@@ -22,6 +23,15 @@ static uint32_t index_of(const Executor *executor)
 static bool must_park(const Executor *executor)
 {
     return index_of(executor) >= PEEK(active_executors);
+}
+
+/* For an executor that has put off no callout. */
+static void stop_awaiting_token(Executor *executor)
+{
+    if (UNLIKELY(executor->awaits_token)) {
+        executor->awaits_token = false;
+        token_withdraw(&executor->task);
+    }
 }
 
 /* True if something has arrived. */
@@ -73,6 +83,7 @@ static bool sleep_until_woken(Executor *executor)
     if (!sleeps) {
         return true;
     }
+    stop_awaiting_token(executor);
     executor_step_out(executor);
     while (sem_wait(&queue->alarm) != 0) {
     }
@@ -87,7 +98,7 @@ static void unpark(Queue *queue)
     lock_release(&queue->lock);
 }
 
-/* After a batch in which nothing could run, the executors that it waits for get the core. */
+/* After a batch in which nothing could run, it helps the others, or lets them have the core. */
 static void recover_from_skips(Executor *executor)
 {
     uint64_t commits = PEEK(executor->counts.commits);
@@ -96,7 +107,8 @@ static void recover_from_skips(Executor *executor)
     executor->commits_at_skip = commits;
     executor->has_skipped = false;
     memset(executor->skipped, 0, sizeof executor->skipped);
-    if (executor->fruitless_batches != 0 && PEEK(executor->queue->arrivals) == 0) {
+    if (executor->fruitless_batches != 0 && PEEK(executor->queue->arrivals) == 0 &&
+        (must_park(executor) || !look_around(executor, false))) {
         pool_leave(executor->task.vm.pool);
         wait_a_little(executor->fruitless_batches < SKIPPED_ROUNDS / 20
                           ? executor->fruitless_batches * 20
@@ -129,6 +141,8 @@ bool executor_find_work(Executor *executor)
 {
     if (UNLIKELY(executor->has_skipped)) {
         recover_from_skips(executor);
+    } else {
+        stop_awaiting_token(executor);
     }
     queue_swap(executor->queue);
     if (UNLIKELY(must_park(executor))) {

@@ -72,7 +72,7 @@ size_t queue_backlog(const Queue *queue)
 {
     size_t head = PEEK(queue->head);
     size_t length = PEEK(queue->length);
-    return PEEK(queue->arrivals) + (length > head + 1 ? length - head - 1 : 0);
+    return PEEK(queue->arrivals) + (length > head ? length - head - 1 + PEEK(queue->skipped) : 0);
 }
 
 static void drop_index(Batch *batch)
@@ -96,7 +96,7 @@ static NEVER_INLINE void merge(Queue *queue)
     VECTOR_EACH (callout, queue->inbox.callouts) {
         memcpy(VECTOR_ADD(running->callouts), callout, sizeof *callout);
     }
-    queue->skipped = false;
+    POKE(queue->skipped, false);
 }
 
 void queue_swap(Queue *queue)
@@ -104,7 +104,7 @@ void queue_swap(Queue *queue)
     lock_take(&queue->lock);
     drop_index(&queue->running);
     drop_index(&queue->inbox);
-    if (UNLIKELY(queue->skipped)) {
+    if (UNLIKELY(PEEK(queue->skipped))) {
         merge(queue);
     } else {
         __typeof__(queue->running.callouts) spent = queue->running.callouts;

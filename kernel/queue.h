@@ -32,7 +32,7 @@ typedef struct Queue {
     _Alignas(CACHE_LINE) Batch running; /* changes size only under the lock */
     _Atomic size_t head;                /* the owner has passed the callouts before this one */
     _Atomic size_t length;              /* the running batch's count */
-    bool skipped;                       /* some of those still wait */
+    _Atomic bool skipped;               /* some of those still wait */
     sem_t alarm;
 } Queue;
 

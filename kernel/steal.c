@@ -6,7 +6,7 @@
 typedef struct Theft {
     Task *thief;
     uint32_t salt, side; /* which half of the objects */
-    ObjectId kept;       /* the first that waits or runs, which the victim keeps */
+    ObjectId kept;       /* what the victim runs, or else the first that waits */
     Table busy;          /* objects that could not be claimed */
     size_t taken;
 } Theft;
@@ -56,6 +56,10 @@ bool steal_from(Task *thief, uint32_t victim)
     Queue *queue = &queues[victim];
     Theft theft = {.thief = thief, .salt = (uint32_t)clock_now() >> 1};
     lock_both(victim, thief->number - 1);
+    size_t head = PEEK(queue->head);
+    if (head < queue->running.callouts.count) {
+        theft.kept = PEEK(queue->running.callouts.items[head].target);
+    }
     for (; theft.side < 2 && theft.taken == 0; theft.side++) {
         take_from(&theft, &queue->running);
         take_from(&theft, &queue->inbox);

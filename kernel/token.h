@@ -16,4 +16,7 @@ bool token_try(const Task *task);
 bool token_await(const Task *task);
 void token_release(void);
 
+/* Gives up the reservation that a failed wait may have left. */
+void token_withdraw(const Task *task);
+
 #endif

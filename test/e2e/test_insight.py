@@ -7,9 +7,9 @@ import signal
 import subprocess
 import time
 from collections import Counter
-from pathlib import Path
 
-from network_server import LOOPBACK, PATIENCE, NetworkTest, eventually
+from network_server import LOOPBACK, PATIENCE, eventually
+from scene import SceneTest
 
 TILL = "int coins; void pay() { coins++; } int count() { return coins; }"
 PAYER = 'object till; void start(object t) { till = t; call_out("shop", 0); } void shop() { till->pay(); start(till); }'
@@ -28,15 +28,7 @@ void begin() { %s spin(%d); }
 """
 
 
-class InsightTest(NetworkTest):
-    def stage(self, *options, settings=None, **programs):
-        shutil.copy(Path(__file__).parent / "insight_world/driver.c", self.root / "world")
-        for name, source in programs.items():
-            (self.root / "world" / f"{name}.c").write_text(source + "\n")
-        self.options = options
-        self.launch(executor_parking=0, **(settings or {}))
-        self.await_log("ready\n")
-
+class InsightTest(SceneTest):
     def report(self):
         """The next that SIGUSR1 gives. It is written at once, so its heading shows that it is whole."""
         start = len(self.log())
