@@ -45,6 +45,11 @@ typedef struct Visit {
     Context first, next; /* of its first child, and of the next */
 } Visit;
 
+/* Where the values of a phrase begin. */
+typedef struct Mark {
+    uint32_t base, array_count;
+} Mark;
+
 static uint32_t number_occurrence(Evaluation *evaluation, Occurrence occurrence)
 {
     Meter *meter = evaluation->forest->meter;
@@ -146,14 +151,11 @@ static void visit_shared_child(Evaluation *evaluation, Visit *visit, uint32_t nu
 }
 
 /* Replaces the pieces of a reading with what its function returns. False if that is no array. */
-static bool call_function(Evaluation *evaluation, const Visit *visit, const String *function)
+static bool call_function(Pieces *pieces, Mark start, const String *function)
 {
-    Pieces *pieces = &evaluation->pieces;
     Vm *vm = pieces->meter->vm;
-    Value parts = value_handle(pieces_pop_array(pieces, visit->base + visit->survivors));
-    if (visit->first.occurrence == NONE) {
-        pieces_drop_arrays(pieces, visit->array_count);
-    }
+    Value parts = value_handle(pieces_pop_array(pieces, start.base));
+    pieces_drop_arrays(pieces, start.array_count);
     Value result = vm_call_own(vm, function, parts);
     if (result.tag != TAG_ARRAY) {
         return false;
@@ -164,13 +166,15 @@ static bool call_function(Evaluation *evaluation, const Visit *visit, const Stri
 
 static void end_reading(Evaluation *evaluation, Visit *visit, const Rule *rule)
 {
-    if (rule->function != NULL && !call_function(evaluation, visit, rule->function)) {
+    Pieces *pieces = &evaluation->pieces;
+    Mark start = {visit->base + visit->survivors,
+                  visit->first.occurrence == NONE ? visit->array_count : pieces->array_count};
+    if (rule->function != NULL && !call_function(pieces, start, rule->function)) {
         reject_reading(evaluation, visit);
         return;
     }
     if (visit->is_ambiguous) {
-        Pieces *pieces = &evaluation->pieces;
-        pieces_push(pieces, pieces_pop_group(pieces, visit->base + visit->survivors));
+        pieces_push(pieces, pieces_pop_group(pieces, start.base));
     }
     if (++visit->survivors == evaluation->wanted || !visit->is_ambiguous) {
         visit->reading = NONE;
@@ -238,15 +242,18 @@ static bool end_visit(Evaluation *evaluation)
     return accepted;
 }
 
-Value evaluation_run(Evaluation *evaluation, Forest *forest, const Tokens *tokens, uint32_t phrase,
-                     uint64_t alternatives)
+static void begin(Evaluation *evaluation, Forest *forest, const Tokens *tokens, uint64_t alternatives)
 {
     evaluation->forest = forest;
     evaluation->wanted = alternatives + 1;
-    evaluation->visits.count = evaluation->outcomes.count = 0;
+    evaluation->visits.count = evaluation->outcomes.count = evaluation->marks.count = 0;
     catalog_free(&evaluation->occurrences);
     pieces_start(&evaluation->pieces, tokens);
+}
 
+/* Pushes the pieces of a phrase, if it is accepted. */
+static bool evaluate(Evaluation *evaluation, uint32_t phrase)
+{
     bool accepted = false;
     begin_visit(evaluation, phrase, (Context){NONE, 0}, NONE);
     while (evaluation->visits.count > 0) {
@@ -258,7 +265,43 @@ Value evaluation_run(Evaluation *evaluation, Forest *forest, const Tokens *token
             accepted = end_visit(evaluation);
         }
     }
-    return accepted ? value_handle(pieces_pop_array(&evaluation->pieces, 0)) : value_nil();
+    return accepted;
+}
+
+Value evaluation_run(Evaluation *evaluation, Forest *forest, const Tokens *tokens, uint32_t phrase,
+                     uint64_t alternatives)
+{
+    begin(evaluation, forest, tokens, alternatives);
+    return evaluate(evaluation, phrase) ? value_handle(pieces_pop_array(&evaluation->pieces, 0))
+                                        : value_nil();
+}
+
+Value evaluation_follow(Evaluation *evaluation, Forest *forest, const Tokens *tokens,
+                        const Derivation *derivation, uint64_t alternatives)
+{
+    Pieces *pieces = &evaluation->pieces;
+    uint32_t token = 0;
+    begin(evaluation, forest, tokens, alternatives);
+    VECTOR_EACH (deed, derivation->deeds) {
+        if (deed->kind == DEED_RULE) {
+            const Rule *rule = &forest->grammar->rules.items[deed->number];
+            evaluation->marks.count -= rule->length - 1;
+            meter_tick(forest->meter);
+            if (rule->function != NULL &&
+                !call_function(pieces, VECTOR_LAST(evaluation->marks), rule->function)) {
+                return value_nil();
+            }
+            continue;
+        }
+        *METERED_PUSH(forest->meter, evaluation->marks) =
+            (Mark){(uint32_t)pieces->stack.count, pieces->array_count};
+        if (deed->kind == DEED_TOKEN) {
+            pieces_push_token(pieces, token++);
+        } else if (!evaluate(evaluation, deed->number)) {
+            return value_nil();
+        }
+    }
+    return value_handle(pieces_pop_array(pieces, 0));
 }
 
 void evaluation_free(Evaluation *evaluation)
@@ -267,4 +310,5 @@ void evaluation_free(Evaluation *evaluation)
     VECTOR_FREE(evaluation->visits);
     catalog_free(&evaluation->occurrences);
     VECTOR_FREE(evaluation->outcomes);
+    VECTOR_FREE(evaluation->marks);
 }

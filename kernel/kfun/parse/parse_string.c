@@ -4,6 +4,7 @@
  *   grammar, nfa        read the grammar
  *   dfa, states         its two automata, which grow as texts need them; `languages` caches them
  *   tokens, stacks      scan and parse a text into a `forest`
+ *   derivation          parses faster, as long as one stack will do
  *   ranking             orders the readings of ambiguous phrases
  *   evaluation, pieces  call the rule functions and build the result
  *
@@ -27,6 +28,7 @@ typedef struct Call {
     Language *language;
     Tokens tokens;
     Forest forest;
+    Derivation derivation;
     Stacks stacks;
     Evaluation evaluation;
 } Call;
@@ -45,6 +47,7 @@ static void free_call(Call *call)
 {
     tokens_free(&call->tokens);
     forest_free(&call->forest);
+    derivation_free(&call->derivation);
     stacks_free(&call->stacks);
     evaluation_free(&call->evaluation);
     free(call);
@@ -92,6 +95,29 @@ static Call *begin_call(Vm *vm, size_t length)
     return call;
 }
 
+static Value parse(Call *call, Value text, uint64_t alternatives)
+{
+    Language *language = call->language;
+    Tokens *tokens = &call->tokens;
+    forest_start(&call->forest, &call->meter, &language->grammar);
+    if (!language->has_forked && !language->grammar.has_input_functions) {
+        tokens_start(tokens, &call->meter, &language->grammar, &language->dfa, text);
+        Verdict verdict = derivation_parse(&call->derivation, &language->states, tokens);
+        if (verdict != VERDICT_UNDECIDED) {
+            return verdict == VERDICT_PARSED
+                       ? evaluation_follow(&call->evaluation, &call->forest, tokens,
+                                           &call->derivation, alternatives)
+                       : value_nil();
+        }
+        language->has_forked = true;
+    }
+    tokens_start(tokens, &call->meter, &language->grammar, &language->dfa, text);
+    uint32_t phrase = stacks_parse(&call->stacks, &language->states, tokens, &call->forest);
+    return phrase != NONE
+               ? evaluation_run(&call->evaluation, &call->forest, tokens, phrase, alternatives)
+               : value_nil();
+}
+
 KFUN(parse_string, "mixed *parse_string(string grammar, string text, varargs int alternatives)",
      "Parses the text by a context-free grammar. Returns its tokens, as changed by the functions "
      "that the rules name, or nil if it does not parse. Where it is ambiguous, up to "
@@ -109,16 +135,7 @@ KFUN(parse_string, "mixed *parse_string(string grammar, string text, varargs int
 
     Call *call = begin_call(vm, (size_t)args[0].string->length + args[1].string->length);
     languages_acquire(&kept.languages, &call->meter, args[0].string, &call->language);
-    Language *language = call->language;
-    tokens_start(&call->tokens, &call->meter, &language->grammar, &language->dfa, args[1]);
-    forest_start(&call->forest, &call->meter, &language->grammar);
-    uint32_t phrase = stacks_parse(&call->stacks, &language->states, &call->tokens, &call->forest);
-
-    Value result = value_nil();
-    if (phrase != NONE) {
-        result = evaluation_run(&call->evaluation, &call->forest, &call->tokens, phrase,
-                                (uint64_t)alternatives);
-    }
+    Value result = parse(call, args[1], (uint64_t)alternatives);
     meter_settle(&call->meter);
     vm_finish_deferred(vm);
     return result;
