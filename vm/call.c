@@ -167,23 +167,31 @@ NEVER_INLINE const Symbol *call_resolve(Vm *vm, Value *object, const Value *name
                                                                                       : NULL;
 }
 
-Value call_pushed(Vm *vm, Value object, const Target *target, Value *args, size_t count)
+/* Raises "Stack overflow" unless an error hook is running, for which there is a reserve. */
+static COLD void check_reentries(Vm *vm)
 {
-    if (UNLIKELY(vm->reentries >= MAX_REENTRIES + (vm->reporting ? RESERVED_REENTRIES : 0U))) {
+    if (!vm->reporting || vm->reentries >= MAX_REENTRIES + RESERVED_REENTRIES) {
         limits_stack_overflow(vm);
     }
+}
+
+Value call_pushed(Vm *vm, Value object, const Target *target, Value *args, size_t count)
+{
     Frame *frame = vm->frame + 1;
-    if (UNLIKELY(!call_open_quickly(vm, frame, target, args, count))) {
-        call_open_frame(vm, target, args, count);
+    if (UNLIKELY(vm->reentries >= MAX_REENTRIES)) {
+        check_reentries(vm);
     }
     call_set_object(vm, frame, object, ENTRY_HOST);
     frame->pc = target->code;
+    if (UNLIKELY(!call_open_quickly(vm, frame, target, args, count))) {
+        call_open_frame(vm, target, args, count);
+    }
     vm->frame = frame;
     vm->reentries++;
     if (UNLIKELY((vm->fuel -= CALL_TICKS) < 0)) {
         limits_safe_point(vm);
     }
-    Value result = interpreter_run(vm);
+    Value result = interpreter_run(vm, NULL);
     vm->reentries--;
     vm_pop(vm, args);
     return result;

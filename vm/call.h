@@ -6,6 +6,8 @@
 #include "vm/limits.h"
 #include "vm/object.h"
 
+#include <setjmp.h>
+
 enum {
     CALL_TICKS = 5,
     LOOP_TICKS = 5,
@@ -30,8 +32,9 @@ const Symbol *call_resolve(Vm *vm, Value *object, const Value *name);
 /* Calls a function whose arguments are the last values pushed, and pops those. */
 Value call_pushed(Vm *vm, Value object, const Target *target, Value *args, size_t count);
 
-/* Runs the innermost frame, which C code has entered, until it returns. */
-Value interpreter_run(Vm *vm);
+/* Both run the innermost frame until one that C code has entered returns. `landing` may be NULL. */
+Value interpreter_run(Vm *vm, jmp_buf *landing);
+Value interpreter_run_with_landing(Vm *vm);
 
 ALWAYS_INLINE bool call_tags_suit(const uint8_t *accepts, const Value *args, size_t count)
 {
@@ -43,7 +46,8 @@ ALWAYS_INLINE bool call_tags_suit(const uint8_t *accepts, const Value *args, siz
     return true;
 }
 
-/* Whether there are just the arguments that the function takes, and their tags settle all checks. */
+/* Whether there are just the arguments that the function takes, and their tags settle all checks.
+ */
 ALWAYS_INLINE bool call_is_plain(const Target *target, const Value *args, size_t count)
 {
     if (UNLIKELY(count != target->plain_count)) {

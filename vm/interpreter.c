@@ -2,9 +2,9 @@
  * The interpreter's loop: a computed goto after each instruction of vm/instructions/, or after each
  * run of them (vm/runs.h).
  *
- * A function that calls setjmp is compiled poorly, and most runs never meet a CATCH. So the loop
- * starts without a landing for errors. At its first CATCH it returns, and is started again by a
- * caller that has made one.
+ * A function that calls setjmp is compiled poorly, and most calls from C never meet a CATCH. So the
+ * loop starts without a landing for errors. At its first CATCH it has a function make one, and the
+ * rest of the work is done by a second loop below that.
  */
 #include "vm/instructions/branch.h"
 #include "vm/instructions/control.h"
@@ -40,7 +40,7 @@ ALWAYS_INLINE const Instruction *past(const Instruction *start, int count)
 
 // clang-format off
 // NOLINTNEXTLINE(readability-function-size, readability-function-cognitive-complexity)
-static NEVER_INLINE Value interpret(Vm *vm, jmp_buf *landing)
+Value interpreter_run(Vm *vm, jmp_buf *landing)
 {
 #define PLAIN(name, operands) &&do_##name,
 #define LOOP(name) &&do_LOOP_##name,
@@ -68,15 +68,9 @@ static NEVER_INLINE Value interpret(Vm *vm, jmp_buf *landing)
 }
 // clang-format on
 
-static NEVER_INLINE Value interpret_with_landing(Vm *vm)
+NEVER_INLINE Value interpreter_run_with_landing(Vm *vm)
 {
     jmp_buf landing;
     _setjmp(landing);
-    return interpret(vm, &landing);
-}
-
-Value interpreter_run(Vm *vm)
-{
-    Value result = interpret(vm, NULL);
-    return LIKELY(result.tag != NEEDS_LANDING) ? result : interpret_with_landing(vm);
+    return interpreter_run(vm, &landing);
 }

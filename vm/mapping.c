@@ -264,20 +264,44 @@ static NEVER_INLINE void set_anything(Vm *vm, Handle *mapping, Value key, Value 
     put(vm, mapping, stamp(value_live(vm, key)), value_is_nil(value) ? (Value){0} : value, true);
 }
 
+/*
+ * Probes a table in one piece, without calling anything. Returns the pair with that key or the free
+ * place for it, or NULL if that takes more: a hash that is not known, or a comparison of texts.
+ */
+ALWAYS_INLINE Value *probe_quickly(Value *items, uint32_t size, Value *key)
+{
+    uint64_t hash = key->tag == TAG_STRING
+                        ? atomic_load_explicit(&key->string->hash, memory_order_relaxed)
+                    : key->tag == TAG_INT ? table_mix(key->bits)
+                                          : 0;
+    if (UNLIKELY((hash == 0 && key->tag != TAG_INT) || size == 0)) {
+        return NULL;
+    }
+    key->tag |= hash << HASH_SHIFT;
+    for (size_t index = home_of(key->tag, size);; index = (index + 2) & (size - 1)) {
+        Value *pair = &items[index];
+        if (pair->tag == key->tag) {
+            return LIKELY(pair->bits == key->bits) ? pair : NULL;
+        }
+        if (pair[1].tag == TAG_NIL) {
+            return pair;
+        }
+    }
+}
+
 void mapping_set(Vm *vm, Handle *mapping, Value key, Value value)
 {
-    if (mapping->space == vm->plain_space && !value_is_object(key) && !value_is_object(value) &&
-        !value_is_nil(value)) {
-        View view = nursery_view(mapping);
-        Value stamped = stamp(key);
-        uint32_t index;
-        Value *pair = (Value *)probe(&view, stamped, &index);
-        if (pair != NULL && pair[1].tag != TAG_NIL) {
-            mapping->references -= value_is_object(pair[1]);
+    if (LIKELY(mapping->space == vm->plain_space && !value_is_object(value) &&
+               !value_is_nil(value))) {
+        Value stamped = key;
+        Value *pair = probe_quickly(mapping->items, mapping->size, &stamped);
+        if (LIKELY(pair != NULL && pair[1].tag != TAG_NIL && !value_is_object(pair[1]))) {
             pair[1] = value;
             return;
         }
-        if (pair != NULL && !is_full(&view) && view.pairs < vm_settings.array_size) {
+        View view = nursery_view(mapping);
+        if (pair != NULL && pair[1].tag == TAG_NIL && !is_full(&view) &&
+            view.pairs < vm_settings.array_size) {
             pair[0] = stamped;
             pair[1] = value;
             mapping->pairs++;
@@ -287,27 +311,33 @@ void mapping_set(Vm *vm, Handle *mapping, Value key, Value value)
     set_anything(vm, mapping, key, value);
 }
 
-ALWAYS_INLINE Value look_up(Vm *vm, const View *view, Value key)
+static NEVER_INLINE Value get_anything(Vm *vm, Handle *mapping, Value key)
 {
+    key = stamp(value_live(vm, key));
+    View view = view_of(vm, mapping);
     uint32_t index;
-    const Value *pair = probe(view, stamp(key), &index);
+    const Value *pair = probe(&view, key, &index);
     return pair != NULL && pair[1].tag != TAG_NIL ? value_live(vm, pair[1]) : value_nil();
 }
 
-static NEVER_INLINE Value get_anything(Vm *vm, Handle *mapping, Value key)
+static NEVER_INLINE Value if_alive(Vm *vm, Value object)
 {
-    key = value_live(vm, key);
-    View view = view_of(vm, mapping);
-    return look_up(vm, &view, key);
+    return value_live(vm, object);
 }
 
 Value mapping_get(Vm *vm, Handle *mapping, Value key)
 {
-    if (mapping->space == SPACE_COMMITTED || value_is_object(key)) {
+    View view = view_of(vm, mapping);
+    Value stamped = key;
+    const Value *pair =
+        view.pages == NULL ? probe_quickly((Value *)view.items, view.size, &stamped) : NULL;
+    if (UNLIKELY(pair == NULL)) {
         return get_anything(vm, mapping, key);
     }
-    View view = nursery_view(mapping);
-    return look_up(vm, &view, key);
+    if (value_is_object(pair[1])) {
+        return if_alive(vm, pair[1]);
+    }
+    return pair[1].tag != TAG_NIL ? pair[1] : value_nil();
 }
 
 Handle *mapping_new(Vm *vm, size_t expected)

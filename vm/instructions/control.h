@@ -6,10 +6,6 @@
 #include "vm/scope.h"
 #include "vm/slow_path.h"
 
-enum {
-    NEEDS_LANDING = UINT8_MAX /* in place of the tag of the loop's result */
-};
-
 ALWAYS_INLINE Outcome enter(Cursor *at, Frame *frame, const Instruction *code, Value *base)
 {
     at->vm->frame = at->frame = frame;
@@ -170,8 +166,7 @@ INSTRUCTION(UNDEFINED)
 INSTRUCTION(CATCH)
 {
     if (at->landing == NULL) {
-        locate(at);
-        at->result = (Value){.tag = NEEDS_LANDING};
+        at->result = interpreter_run_with_landing(locate(at));
         return EXITED;
     }
     scope_open_catch(at->vm, at->pc, at->landing);

@@ -15,8 +15,6 @@
 #include "vm/call.h"
 #include "vm/operator.h"
 
-#include <setjmp.h>
-
 typedef struct Cursor {
     Vm *vm;
     Frame *frame;
