@@ -26,7 +26,8 @@ void task_conflict(Task *task, uint32_t slot)
 /* The loads pair with the exchanges that mark words: of two commits, one sees the other's mark. */
 const Read *task_stale_read(const Task *task)
 {
-    VECTOR_EACH (read, task->reads) {
+    for (const Read *read = task->reads.items, *end = read + task->reads.count; read != end;
+         read++) {
         uint64_t word = atomic_load(read->word);
         if (UNLIKELY(word != read->seen) && word != (read->seen | task->number)) {
             return read;
@@ -35,7 +36,7 @@ const Read *task_stale_read(const Task *task)
     return NULL;
 }
 
-uint32_t read_slot(const Read *read)
+NEVER_INLINE uint32_t read_slot(const Read *read)
 {
     uintptr_t as_life = ((uintptr_t)read->word - (uintptr_t)lives) / sizeof *lives;
     uintptr_t as_object = ((uintptr_t)read->word - (uintptr_t)objects) / sizeof *objects;
@@ -168,6 +169,14 @@ bool task_is_in_the_way(const Task *task)
     return object != NULL && PEEK(object->owner) == task->number;
 }
 
+/* What the irrevocable task has read cannot change. */
+static COLD void claim_to_read(Task *task, uint32_t slot)
+{
+    if (executor_count > 1) {
+        task_claim_slot(task, slot);
+    }
+}
+
 uint64_t task_read_life(Task *task, uint32_t slot)
 {
     if (UNLIKELY(task->changes_lives)) {
@@ -179,8 +188,8 @@ uint64_t task_read_life(Task *task, uint32_t slot)
     if (task->notes_reads) {
         return note_read(task, &lives[slot].word);
     }
-    if (UNLIKELY(task->mode == MODE_IRREVOCABLE) && executor_count > 1) {
-        task_claim_slot(task, slot);
+    if (UNLIKELY(task->mode == MODE_IRREVOCABLE)) {
+        claim_to_read(task, slot);
     }
     return PEEK(lives[slot].word);
 }
@@ -221,7 +230,7 @@ bool host_is_gone(ObjectId object)
                          object);
 }
 
-Acquaintance *host_meet(Vm *vm, ObjectId object)
+NEVER_INLINE FLATTEN Acquaintance *host_meet(Vm *vm, ObjectId object)
 {
     uint32_t slot = slot_of(object);
     if (host_is_gone(object)) {
@@ -268,6 +277,12 @@ Value *host_write(Vm *vm, ObjectId object, const Value **replaced)
     return claim->draft->items + 1;
 }
 
+static COLD const Value *read_converted(Vm *vm, ObjectId object)
+{
+    const Value *replaced;
+    return host_write(vm, object, &replaced);
+}
+
 const Value *host_read(Vm *vm, ObjectId object)
 {
     Task *task = task_of(vm);
@@ -276,8 +291,8 @@ const Value *host_read(Vm *vm, ObjectId object)
     if (claim == NULL) {
         if (task->notes_reads) {
             note_read(task, &objects[slot].version);
-        } else if (UNLIKELY(task->mode == MODE_IRREVOCABLE) && executor_count > 1) {
-            task_claim_slot(task, slot);
+        } else if (UNLIKELY(task->mode == MODE_IRREVOCABLE)) {
+            claim_to_read(task, slot);
         }
     }
     const Body *body = claim != NULL && claim->draft != NULL
@@ -291,8 +306,7 @@ const Value *host_read(Vm *vm, ObjectId object)
     body = LIKELY(body != NULL) ? body : swap_in(task, object);
     swap_note_use(&objects[slot]);
     if (UNLIKELY(variables_layout(body->items + 1) != programs[master]->layout)) {
-        const Value *replaced;
-        return host_write(vm, object, &replaced);
+        return read_converted(vm, object);
     }
     return body->items + 1;
 }

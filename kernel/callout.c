@@ -7,9 +7,7 @@ void callout_decode(const Callout *callout, const Value *staged, CalloutCall *ca
     if (callout->kind == CALLOUT_INLINE) {
         call->args = call->room;
         call->count = callout->inline_count;
-        for (uint32_t i = 0; i < callout->inline_count; i++) {
-            call->room[i] = (Value){.tag = callout->tags[i], .bits = callout->bits[i]};
-        }
+        callout_unpack(callout, call->room);
         return;
     }
     call->args =

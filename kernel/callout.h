@@ -86,6 +86,16 @@ ALWAYS_INLINE bool callout_pack(Callout *callout, const String *function, const 
     return fits;
 }
 
+/* The arguments of an inline callout. */
+static inline void callout_unpack(const Callout *callout, Value *args)
+{
+    for (uint32_t i = 0, count = callout->inline_count; i < count; i++) {
+        args[i].tag = callout->tags[i];
+        args[i].bits = callout->bits[i];
+        __asm__ volatile(""); /* too few to be worth a vector loop */
+    }
+}
+
 /* `staged` is the task's `arguments`; only a staged callout needs it. */
 void callout_decode(const Callout *callout, const Value *staged, CalloutCall *call);
 

@@ -18,31 +18,35 @@ Heap *host_change_heap(Vm *vm, uint32_t slot)
 }
 
 /* Nothing else reads a draft of variables any more, so it is made fit for keeping in place. */
-static void stage_variables(Task *task, Claim *claim)
+static void stage_claim(Task *task, Claim *claim)
 {
-    Body *draft = claim->draft;
-    const Body *old = PEEK(claim->object->variables);
-    claim->changed = true;
-    if (!has_ended(claim)) {
-        bool comparable = old != NULL && old->items[0].bits == draft->items[0].bits;
-        copier_aim(&task->copier, claim->slot, &claim->fresh, true);
-        copier_keep(&task->copier, draft->items + 1, comparable ? old->items + 1 : NULL,
-                    draft->size - 1);
+    if (claim->draft != NULL) {
+        claim->changed = true;
+        if (UNLIKELY(has_ended(claim))) {
+            body_retire(task->vm.pool, claim->draft);
+            claim->draft = NULL;
+        } else {
+            copier_aim(&task->copier, claim->slot, &claim->fresh, true);
+            copier_keep_variables(&task->copier, claim->draft, PEEK(claim->object->variables));
+        }
+    }
+    /* No cut comes between here and the end, and a change that fails is only written needlessly. */
+    uint32_t changes = claim->changed * CHANGED_DATA | claim->life_changed * CHANGED_LIFE;
+    if (UNLIKELY(changes_matter(claim->object, changes))) {
+        changes_note(claim->slot, changes);
     }
 }
 
 static void stage(Task *task)
 {
-    if (task->arguments.count != 0) {
+    if (UNLIKELY(task->arguments.count != 0)) {
         outbox_make_parcels(task);
     }
     if (task->vm.drafts.count != 0) {
         copier_stage_drafts(&task->copier);
     }
-    VECTOR_EACH (claim, task->claims) {
-        if (claim->draft != NULL) {
-            stage_variables(task, claim);
-        }
+    EACH_CLAIM (claim, task) {
+        stage_claim(task, claim);
     }
 }
 
@@ -58,7 +62,7 @@ static void mark_word(const Task *task, _Atomic uint64_t *word)
 
 static void mark(const Task *task)
 {
-    VECTOR_EACH (claim, task->claims) {
+    EACH_CLAIM (claim, task) {
         if (claim->changed) {
             mark_word(task, &claim->object->version);
         }
@@ -70,52 +74,38 @@ static void mark(const Task *task)
 
 static COLD void unmark(const Task *task)
 {
-    VECTOR_EACH (claim, task->claims) {
+    EACH_CLAIM (claim, task) {
         atomic_fetch_and(&claim->object->version, ~(uint64_t)WORD_MARK);
         atomic_fetch_and(&lives[claim->slot].word, ~(uint64_t)WORD_MARK);
     }
 }
 
-static void note_changes(const Task *task)
-{
-    VECTOR_EACH (claim, task->claims) {
-        uint32_t changes = claim->changed * CHANGED_DATA | claim->life_changed * CHANGED_LIFE;
-        if (UNLIKELY(changes_matter(claim->object, changes))) {
-            changes_note(claim->slot, changes);
-        }
-    }
-}
-
-static void publish_data(Task *task, Claim *claim)
+/*
+ * The releases end the marks. A reader that sees one end has this object's data, and finds the
+ * others either published or still marked.
+ */
+static void publish(Task *task, Claim *claim)
 {
     Object *object = claim->object;
-    if (claim->draft != NULL) {
+    if (claim->changed) {
         Body *old = PEEK(object->variables);
-        atomic_store_explicit(&object->variables, claim->draft, memory_order_release);
-        if (old != NULL) {
-            pool_retire(task->vm.pool, old, body_flat_size(old->size));
+        if (claim->draft != NULL) {
+            atomic_store_explicit(&object->variables, claim->draft, memory_order_release);
+            if (LIKELY(old != NULL)) {
+                pool_retire(task->vm.pool, old, body_flat_size(old->size));
+            }
         }
+        if (claim->fresh.credit != 0) {
+            heap_adopt(&object->heap, &claim->fresh);
+        }
+        uint64_t version = PEEK(object->version) & ~(uint64_t)WORD_MARK;
+        atomic_store_explicit(&object->version, version + VERSION_STEP, memory_order_release);
     }
-    if (claim->fresh.credit != 0) {
-        heap_adopt(&object->heap, &claim->fresh);
-    }
-}
-
-/* These releases end the marks. A reader that sees one sees all the data of this commit. */
-static void publish_words(const Task *task)
-{
-    VECTOR_EACH (claim, task->claims) {
-        if (claim->changed) {
-            uint64_t version = PEEK(claim->object->version) & ~(uint64_t)WORD_MARK;
-            atomic_store_explicit(&claim->object->version, version + VERSION_STEP,
-                                  memory_order_release);
-        }
-        if (claim->life_changed) {
-            uint64_t next_generation = life_id(claim->life, 0) + (UINT64_C(1) << GENERATION_SHIFT);
-            atomic_store_explicit(&lives[claim->slot].word,
-                                  has_ended(claim) ? next_generation : claim->life,
-                                  memory_order_release);
-        }
+    if (UNLIKELY(claim->life_changed)) {
+        uint64_t next_generation = life_id(claim->life, 0) + (UINT64_C(1) << GENERATION_SHIFT);
+        atomic_store_explicit(&lives[claim->slot].word,
+                              has_ended(claim) ? next_generation : claim->life,
+                              memory_order_release);
     }
 }
 
@@ -126,7 +116,7 @@ static NEVER_INLINE void bury(Task *task, const Claim *claim)
     Body *variables = PEEK(object->variables);
     timers_cancel_all(task, claim->slot);
     atomic_store_explicit(&object->variables, NULL, memory_order_release);
-    body_retire(task->vm.pool, variables);
+    variables_retire(task->vm.pool, variables);
     heap_retire(task->vm.pool, &object->heap);
     object->parcels = NULL;
     if (claim->life & LIFE_CLONE) {
@@ -152,17 +142,21 @@ static NEVER_INLINE void collect(Task *task, Object *object)
 
 static void tidy(Task *task)
 {
+    if ((task->copier.held.count | task->copier.released.count) != 0) {
+        copier_settle(&task->copier, true);
+    }
     if (task->removals.count != 0) {
         pending_finish_removals(task);
     }
-    VECTOR_EACH (claim, task->claims) {
+    EACH_CLAIM (claim, task) {
         if (UNLIKELY(has_ended(claim))) {
             bury(task, claim);
         } else if (UNLIKELY(heap_needs_collection(&claim->object->heap))) {
             collect(task, claim->object);
         }
     }
-    VECTOR_EACH (effect, task->effects) {
+    for (size_t i = 0; i < task->effects.count; i++) {
+        const Effect *effect = &task->effects.items[i];
         if (effect->kind->commit != NULL) {
             effect->kind->commit(effect->data);
         }
@@ -185,8 +179,8 @@ void task_commit(Task *task)
 {
     stage(task);
     bool prints = task->console.count != 0;
-    bool delivers = (task->outbox.count | task->watches.count | task->removals.count |
-                     task->summand_target) != 0;
+    bool watches = (task->watches.count | task->removals.count | task->summand_target) != 0;
+    bool delivers = watches || task->outbox.count != 0;
     Delivery delivery;
     if (UNLIKELY(prints)) {
         console_lock();
@@ -195,23 +189,21 @@ void task_commit(Task *task)
         mark(task);
     }
     if (delivers) {
-        outbox_lock(task, &delivery);
+        outbox_lock(task, &delivery, watches);
     }
     const Read *stale = task_stale_read(task);
-    if (UNLIKELY(stale != NULL || (delivers && !pending_watches_hold(task, true)))) {
+    if (UNLIKELY(stale != NULL || (watches && !pending_watches_hold(task, true)))) {
         fail(task, delivers ? &delivery : NULL, stale != NULL ? read_slot(stale) : 0);
     }
-    note_changes(task);
     if (task->vm.drafts.count != 0) {
         drafts_publish(&task->vm);
     }
-    VECTOR_EACH (claim, task->claims) {
-        publish_data(task, claim);
-    }
     if (delivers) {
-        outbox_deliver(task);
+        outbox_deliver(task, &delivery);
     }
-    publish_words(task);
+    EACH_CLAIM (claim, task) {
+        publish(task, claim);
+    }
     if (delivers) {
         outbox_unlock(&delivery);
     }

@@ -10,18 +10,18 @@ enum {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-void console_lock(void)
+NEVER_INLINE void console_lock(void)
 {
     pthread_mutex_lock(&lock);
 }
 
-void console_unlock(void)
+NEVER_INLINE void console_unlock(void)
 {
     pthread_mutex_unlock(&lock);
 }
 
 /* A console that has gone away is no reason to stop the world. */
-void console_release(Task *task)
+NEVER_INLINE void console_release(Task *task)
 {
     if (task->console.count != 0) {
         fwrite(task->console.items, 1, task->console.count, stdout);

@@ -21,31 +21,34 @@ static void add_shard(Delivery *delivery, ObjectId target)
     delivery->shards |= UINT64_C(1) << timers_shard(slot_of(target));
 }
 
-static void add_queue(Task *task, Delivery *delivery, ObjectId target)
+static uint32_t add_queue(Delivery *delivery, ObjectId target)
 {
-    uint32_t home = PEEK(lives[slot_of(target)].home);
+    uint32_t home = executor_count > 1 ? PEEK(lives[slot_of(target)].home) : 0;
     delivery->queues[home / WORD_BITS] |= UINT64_C(1) << home % WORD_BITS;
-    task->homes.items[task->homes.count++] = home;
+    return home;
 }
 
 static void plan(Task *task, Delivery *delivery)
 {
     *delivery = (Delivery){0};
     task->homes.count = 0;
-    VECTOR_RESERVE(task->homes, task->outbox.count + task->watches.count);
-    VECTOR_EACH (entry, task->outbox) {
+    VECTOR_RESERVE(task->homes, task->outbox.count + task->watches.count + 1);
+    task->homes.count = task->outbox.count + task->watches.count;
+    uint32_t *home = task->homes.items;
+    const Callout *entry = task->outbox.items;
+    for (size_t left = task->outbox.count; left != 0; left--, entry++) {
         if (UNLIKELY(entry->kind == CALLOUT_TIMER)) {
             add_shard(delivery, PEEK(entry->target));
             if (entry->timer->due != 0) {
-                task->homes.items[task->homes.count++] = NO_QUEUE;
+                *home++ = NO_QUEUE;
                 continue;
             }
         }
-        add_queue(task, delivery, PEEK(entry->target));
+        *home++ = add_queue(delivery, PEEK(entry->target));
     }
     VECTOR_EACH (watch, task->watches) {
         add_shard(delivery, watch->object);
-        add_queue(task, delivery, watch->object);
+        *home++ = add_queue(delivery, watch->object);
     }
     VECTOR_EACH (removal, task->removals) {
         if (removal->is_summand) {
@@ -87,7 +90,7 @@ static COLD void settle_homes(const Task *task)
     }
 }
 
-void outbox_lock(Task *task, Delivery *delivery)
+static NEVER_INLINE FLATTEN void lock_several(Task *task, Delivery *delivery)
 {
     for (;;) {
         plan(task, delivery);
@@ -104,6 +107,16 @@ void outbox_lock(Task *task, Delivery *delivery)
         }
         outbox_unlock(delivery);
         settle_homes(task);
+    }
+}
+
+void outbox_lock(Task *task, Delivery *delivery, bool watches)
+{
+    const Callout *first = task->outbox.items;
+    if (LIKELY(!watches && task->outbox.count == 1 && first->kind != CALLOUT_TIMER)) {
+        delivery->only = queue_lock_home(slot_of(PEEK(first->target)));
+    } else {
+        lock_several(task, delivery);
     }
 }
 
@@ -133,24 +146,38 @@ static NEVER_INLINE bool deliver_unusual(Task *task, Callout *entry)
 }
 
 /* Those who have added to a summand came before its remover. Those after it start another. */
-void outbox_deliver(Task *task)
+static void deliver(Task *task, Callout *entry, Queue *queue)
+{
+    if (LIKELY(entry->kind == CALLOUT_INLINE && !entry->removed) || deliver_unusual(task, entry)) {
+        queue_append(queue, entry);
+    }
+}
+
+static NEVER_INLINE FLATTEN void deliver_several(Task *task)
 {
     VECTOR_EACH (removal, task->removals) {
         if (removal->is_summand) {
             timers_close_summand(slot_of(removal->target));
         }
     }
-    for (size_t i = 0; i < task->outbox.count; i++) {
-        Callout *entry = &task->outbox.items[i];
-        if (LIKELY(entry->kind == CALLOUT_INLINE && !entry->removed) ||
-            deliver_unusual(task, entry)) {
-            queue_append(&queues[task->homes.items[i]], entry);
-        }
+    Callout *entry = task->outbox.items;
+    for (const uint32_t *home = task->homes.items, *end = home + task->outbox.count; home != end;
+         home++) {
+        deliver(task, entry++, *home != NO_QUEUE ? &queues[*home] : NULL);
+    }
+}
+
+void outbox_deliver(Task *task, const Delivery *delivery)
+{
+    if (LIKELY(delivery->only != NULL)) {
+        deliver(task, task->outbox.items, delivery->only);
+    } else {
+        deliver_several(task);
     }
     task->outbox.count = 0;
 }
 
-void outbox_unlock(const Delivery *delivery)
+static NEVER_INLINE void unlock_several(const Delivery *delivery)
 {
     for (size_t word = 0; word < queue_words(); word++) {
         EACH_BIT (bit, delivery->queues[word]) {
@@ -159,5 +186,14 @@ void outbox_unlock(const Delivery *delivery)
     }
     EACH_BIT (shard, delivery->shards) {
         timers_unlock((uint32_t)shard);
+    }
+}
+
+void outbox_unlock(const Delivery *delivery)
+{
+    if (LIKELY(delivery->only != NULL)) {
+        queue_unlock(delivery->only);
+    } else {
+        unlock_several(delivery);
     }
 }

@@ -15,6 +15,7 @@
 #include "kernel/pending.h"
 #include "kernel/requests.h"
 #include "kernel/server.h"
+#include "kernel/store/swap.h"
 #include "kernel/store/swapper.h"
 #include "kernel/summand.h"
 #include "kernel/token.h"
@@ -34,14 +35,14 @@ enum {
     NEEDS_SHIFT = 6,
 };
 
-void executor_step_out(Executor *executor)
+NEVER_INLINE void executor_step_out(Executor *executor)
 {
     pool_reclaim(executor->task.vm.pool);
     pool_leave(executor->task.vm.pool);
     gate_leave();
 }
 
-bool executor_step_in(Executor *executor)
+NEVER_INLINE bool executor_step_in(Executor *executor)
 {
     if (!gate_enter()) {
         return false;
@@ -119,16 +120,37 @@ static COLD void skip(Executor *executor, ObjectId target)
     pass_over(executor);
 }
 
-static void run_callout(Executor *executor, Callout *callout)
+/* Starts a task in a created object, which it has claimed, with the arguments on the stack. */
+static void call_directly(Task *task, ObjectId self, const Symbol *symbol, uint32_t count)
+{
+    Vm *vm = &task->vm;
+    Claim *claim = task->claims.items;
+    const Program *program = program_in(slot_of(self));
+    Acquaintance *known = object_introduce(vm, self, program, true);
+    const Body *variables = PEEK(claim->object->variables);
+    if (LIKELY(variables != NULL && variables_layout(variables->items + 1) == program->layout)) {
+        known->readable = variables->items + 1;
+        swap_note_use(claim->object);
+    }
+    conflicts_sign(claim, symbol->target.function);
+    vm->frame->top = vm->stack + count;
+    call_pushed(vm, value_object(self), &symbol->target, vm->stack, count);
+}
+
+static bool is_ready(ObjectId object)
+{
+    return (PEEK(lives[slot_of(object)].word) & (LIFE_CREATED | LIFE_TOUCHED)) == LIFE_CREATED;
+}
+
+static NEVER_INLINE void run_callout(Executor *executor, Callout *callout)
 {
     Task *task = &executor->task;
     Vm *vm = &task->vm;
-    Value self = value_object(PEEK(callout->target));
+    ObjectId self = PEEK(callout->target);
     CalloutCall call;
-    task->running_handle = callout->handle;
     callout_adopt(callout, task->claims.items[0].object);
     callout_decode(callout, NULL, &call);
-    if (UNLIKELY(executor->summand != NULL)) {
+    if (executor->summand != NULL) {
         Value *args = vm_push(vm, value_float(executor->summand->sum + 0.0));
         for (uint32_t i = 0; i < call.count; i++) {
             vm_push(vm, call.args[i]);
@@ -136,31 +158,22 @@ static void run_callout(Executor *executor, Callout *callout)
         call.args = args;
         call.count++;
     }
-    uint64_t life = PEEK(lives[slot_of(self.object)].word);
-    if (UNLIKELY((life & (LIFE_CREATED | LIFE_TOUCHED)) != LIFE_CREATED) ||
-        executor->summand != NULL) {
-        vm_call(vm, self, call.function, call.args, (int)call.count, NULL);
+    if (!is_ready(self) || executor->summand != NULL) {
+        vm_call(vm, value_object(self), call.function, call.args, (int)call.count, NULL);
         return;
     }
-    const Program *program = program_in(slot_of(self.object));
-    const Symbol *symbol = program_find(program, call.function);
-    if (LIKELY(symbol != NULL)) {
-        conflicts_sign(task->claims.items, symbol->target.function);
-        object_introduce(vm, self.object, program, true);
-        limits_need_stack(vm, vm->stack + call.count + symbol->target.function->register_count);
+    const Symbol *symbol = program_find(program_in(slot_of(self)), call.function);
+    if (symbol != NULL) {
+        limits_need_stack(vm, vm->stack + call.count);
         values_copy(vm->stack, call.args, call.count);
-        vm->frame->top = vm->stack + call.count;
-        call_pushed(vm, self, &symbol->target, vm->stack, call.count);
+        call_directly(task, self, symbol, call.count);
     }
 }
 
-/* A callout gives its credit back as it starts. */
-static void run(Executor *executor)
+static NEVER_INLINE void run_unusual(Executor *executor)
 {
     Task *task = &executor->task;
     Callout *entry = executor->entry;
-    executor->started_at = task->vm.ticks_used;
-    conflicts_begin_task(task);
     if (entry->kind == CALLOUT_EVENT) {
         task->running_handle = 0;
         if (!executor->discards) {
@@ -169,7 +182,8 @@ static void run(Executor *executor)
         return;
     }
     credits_give(task, 1);
-    if (UNLIKELY(entry->kind == CALLOUT_TIMER) && entry->timer->is_summand) {
+    task->running_handle = callout_behind(entry)->handle;
+    if (entry->kind == CALLOUT_TIMER && entry->timer->is_summand) {
         /* No claim keeps others from adding to it. */
         if (task->mode == MODE_IRREVOCABLE) {
             task_make_solo(&task->vm);
@@ -177,8 +191,27 @@ static void run(Executor *executor)
         executor->summand = entry->timer;
         summand_start(task, entry->timer);
     }
-    if (LIKELY(!executor->discards)) {
+    if (!executor->discards) {
         run_callout(executor, callout_behind(entry));
+    }
+}
+
+/* A callout gives its credit back as it starts. */
+static void run(Executor *executor, const Callout *entry, ObjectId target)
+{
+    Task *task = &executor->task;
+    executor->started_at = task->vm.ticks_used;
+    conflicts_begin_task(task);
+    if (UNLIKELY(entry->kind != CALLOUT_INLINE || executor->discards || !is_ready(target))) {
+        run_unusual(executor);
+        return;
+    }
+    credits_give(task, 1);
+    task->running_handle = entry->handle;
+    const Symbol *symbol = program_find_name(program_in(slot_of(target)), entry->function);
+    if (LIKELY(symbol != NULL)) {
+        callout_unpack(entry, task->vm.stack);
+        call_directly(task, target, symbol, entry->inline_count);
     }
 }
 
@@ -309,14 +342,16 @@ static NEVER_INLINE bool begin_with_care(Executor *executor, ObjectId target)
 }
 
 /* With its target claimed, a callout can no longer be stolen, removed or outlived. */
-static bool is_still_due(Executor *executor, ObjectId target)
+static bool is_still_due(const Callout *entry, ObjectId target)
+{
+    return PEEK(entry->target) != 0 && !host_is_gone(target) &&
+           (entry->kind != CALLOUT_TIMER || !entry->timer->cancelled);
+}
+
+static NEVER_INLINE void drop(Executor *executor, ObjectId target)
 {
     Task *task = &executor->task;
     Callout *entry = executor->entry;
-    if (LIKELY(PEEK(entry->target) != 0 && !host_is_gone(target) &&
-               (entry->kind != CALLOUT_TIMER || !entry->timer->cancelled))) {
-        return true;
-    }
     bool is_cancelled = PEEK(entry->target) != 0 && !host_is_gone(target);
     if (is_cancelled) {
         timers_finish(task, entry->timer, task->claims.items[0].object);
@@ -325,7 +360,6 @@ static bool is_still_due(Executor *executor, ObjectId target)
     task_end(task);
     pending_drop(task, entry);
     pass_over(executor);
-    return false;
 }
 
 /* The second half of an object's way into the cache needs the first to have arrived. */
@@ -357,13 +391,15 @@ static void attempt(Executor *executor, size_t head)
         !begin_with_care(executor, target)) {
         return;
     }
-    if (is_still_due(executor, target)) {
-        run(executor);
+    if (LIKELY(is_still_due(entry, target))) {
+        run(executor, entry, target);
         commit(executor);
+    } else {
+        drop(executor, target);
     }
 }
 
-static NEVER_INLINE void serve(Executor *executor)
+static NEVER_INLINE FLATTEN void serve(Executor *executor)
 {
     Queue *queue = executor->queue;
     for (;;) {

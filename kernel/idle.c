@@ -137,7 +137,7 @@ static NEVER_INLINE bool wait_for_work(Executor *executor)
     return true;
 }
 
-bool executor_find_work(Executor *executor)
+NEVER_INLINE bool executor_find_work(Executor *executor)
 {
     if (UNLIKELY(executor->has_skipped)) {
         recover_from_skips(executor);

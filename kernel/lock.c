@@ -17,7 +17,7 @@ int64_t clock_now(void)
     return now.tv_sec * SECOND + now.tv_nsec;
 }
 
-void wait_a_little(unsigned round)
+NEVER_INLINE void wait_a_little(unsigned round)
 {
     if (round < SPINNING_ROUNDS) {
 #if defined(__x86_64__)

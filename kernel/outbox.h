@@ -37,12 +37,14 @@ void outbox_make_parcels(Task *task);
 
 /* Sets of the locks that a commit holds. */
 typedef struct Delivery {
+    struct Queue *only; /* the one lock, as for most tasks; or NULL, and the rest is set */
     uint64_t shards;
     uint64_t queues[COMMAND_LINE_MAX_EXECUTORS / 64];
 } Delivery;
 
-void outbox_lock(Task *task, Delivery *delivery);
-void outbox_deliver(Task *task);
+/* `watches` if the task has watches, removals or a summand, whose locks are then taken too. */
+void outbox_lock(Task *task, Delivery *delivery, bool watches);
+void outbox_deliver(Task *task, const Delivery *delivery);
 void outbox_unlock(const Delivery *delivery);
 
 #endif

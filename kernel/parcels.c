@@ -80,7 +80,7 @@ static void pack_shared(Task *task, Callout *callout, const Value *values)
     copier_keep(&task->copier, copies, NULL, callout->count);
 }
 
-void outbox_make_parcels(Task *task)
+NEVER_INLINE void outbox_make_parcels(Task *task)
 {
     bool shares = false;
     VECTOR_EACH (entry, task->outbox) {

@@ -123,7 +123,7 @@ int64_t pending_count_removed_long(const Task *task)
 }
 
 /* If the task has destructed the target, somebody may be dropping the callout at the same time. */
-void pending_finish_removals(Task *task)
+NEVER_INLINE void pending_finish_removals(Task *task)
 {
     VECTOR_EACH (removal, task->removals) {
         Object *target = host_is_gone(removal->target) ? NULL : &objects[slot_of(removal->target)];
@@ -171,7 +171,7 @@ static size_t lock_and_gather(ObjectId object, Listing *listing)
 }
 
 /* Without the locks the task is solo, and only the event loop can touch timers and queues. */
-bool pending_watches_hold(Task *task, bool locked)
+NEVER_INLINE bool pending_watches_hold(Task *task, bool locked)
 {
     VECTOR_EACH (watch, task->watches) {
         if ((locked ? gather : lock_and_gather)(watch->object, NULL) != watch->count) {

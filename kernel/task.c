@@ -25,6 +25,8 @@ void task_init(Task *task, uint32_t number)
 {
     vm_init(&task->vm, pool_create(), number - 1);
     task->number = number;
+    VECTOR_RESERVE(task->claims, 1);
+    VECTOR_RESERVE(task->reads, 1);
     task->copier.vm = &task->vm;
     task->reads_limit = FIRST_READS_LIMIT;
     task->clone_counts = memory_reserve(slot_capacity * sizeof *task->clone_counts);
@@ -213,6 +215,7 @@ void task_undo(Task *task)
 {
     vm_unwind(&task->vm);
     host_rollback(&task->vm, (Savepoint){0});
+    copier_settle(&task->copier, false);
     VECTOR_EACH (claim, task->claims) {
         body_retire(task->vm.pool, claim->draft);
         heap_retire(task->vm.pool, &claim->fresh);
@@ -248,7 +251,7 @@ void task_end(Task *task)
         task->copier.copies.count | task->changes_lives | (task->reads_limit - FIRST_READS_LIMIT)) {
         clear_rarities(task);
     }
-    VECTOR_EACH (claim, task->claims) {
+    EACH_CLAIM (claim, task) {
         atomic_store_explicit(&claim->object->owner, 0, memory_order_release);
     }
     task->claims.count = task->reads.count = 0;

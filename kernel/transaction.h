@@ -7,7 +7,7 @@
  *             the object claimed is abandoned and retried. It never waits while it holds a claim,
  *             so there is no deadlock.
  *   Commit    copies what is to be kept; marks the words that it will change; locks the queues that
- *             it will append to; validates its reads; publishes; appends; unmarks; unlocks.
+ *             it will append to; validates its reads; appends; publishes and unmarks; unlocks.
  *
  * The task takes its place in the serial order when it validates. Nothing that it has read has
  * changed until then, and what it writes is marked from before then until it is all visible.
@@ -116,6 +116,11 @@ typedef struct Task {
     _Atomic int64_t object_count;   /* likewise a part of a sum */
     _Atomic int64_t callout_credit; /* callouts that it may start without asking */
 } Task;
+
+/* For a loop in which no claim is made. */
+#define EACH_CLAIM(claim, task)                                                                    \
+    for (Claim *claim = (task)->claims.items, *end_ = claim + (task)->claims.count; claim != end_; \
+         claim++)
 
 extern uint32_t executor_count;
 extern Task *tasks[];

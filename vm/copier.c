@@ -6,6 +6,7 @@
 enum {
     /* A shorter string is copied for each place that holds it, which is cheaper than a look-up. */
     REMEMBERED_LENGTH = 64,
+    HELD_LENGTH = 256, /* variables hold shorter ones by themselves */
     ANY_OWNER = 0,
     /* Each object that keeps a value has its own copy, so a commit may outgrow its task. */
     GROWTH_ALLOWED = 4,
@@ -20,7 +21,7 @@ static void charge(Copier *copier, size_t size)
 }
 
 /* Takes the text from the first copy made for any owner, so that all share it. */
-static String *keep_long_string(Copier *copier, const String *string)
+static NEVER_INLINE String *keep_long_string(Copier *copier, const String *string)
 {
     const String *source = string;
     if (string->length < SHARED_TEXT_LENGTH) {
@@ -37,10 +38,16 @@ static String *keep_long_string(Copier *copier, const String *string)
     return heap_add_string(copier->vm->pool, copier->heap, copier->owner, source);
 }
 
-static String *keep_string(Copier *copier, String *string)
+static bool is_kept_already(const Copier *copier, const String *string)
 {
-    if (string->space == SPACE_INTERNED || (string->space == SPACE_COMMITTED && copier->claimed &&
-                                            cell_of(string)->owner == copier->owner)) {
+    return string->space == SPACE_INTERNED ||
+           (string->space == SPACE_COMMITTED && copier->claimed &&
+            cell_of(string)->owner == copier->owner);
+}
+
+static NEVER_INLINE String *keep_string(Copier *copier, String *string)
+{
+    if (is_kept_already(copier, string)) {
         return string;
     }
     if (string->length < REMEMBERED_LENGTH) {
@@ -56,7 +63,7 @@ static String *keep_string(Copier *copier, String *string)
     return copy;
 }
 
-static Handle *keep_handle(Copier *copier, Handle *handle)
+static NEVER_INLINE Handle *keep_handle(Copier *copier, Handle *handle)
 {
     if (handle->space == SPACE_COMMITTED && cell_of(handle)->owner == copier->owner) {
         if (!copier->claimed) {
@@ -129,7 +136,7 @@ static void fill_body(Copier *copier, Body *body, const View *contents, const Vi
     }
 }
 
-static void fill_all(Copier *copier)
+static NEVER_INLINE FLATTEN void fill_all(Copier *copier)
 {
     while (copier->unfilled.count != 0) {
         Unfilled next = copier->unfilled.items[--copier->unfilled.count];
@@ -147,6 +154,109 @@ void copier_keep(Copier *copier, Value *values, const Value *old, size_t count)
     if (copier->unfilled.count != 0) {
         fill_all(copier);
     }
+}
+
+static bool is_held(const Value *variable)
+{
+    return variable->tag == TAG_STRING && variable->string->space == SPACE_LENT;
+}
+
+static void retire_held(Pool *pool, String *string)
+{
+    pool_retire(pool, string, sizeof *string + string->length);
+}
+
+static String *hold(Copier *copier, const String *string)
+{
+    String *copy = pool_alloc(copier->vm->pool, sizeof *copy + string->length);
+    *copy = (String){.space = SPACE_LENT,
+                     .length = string->length,
+                     .hash = atomic_load_explicit(&string->hash, memory_order_relaxed),
+                     .text = (char *)(copy + 1)};
+    memcpy(copy + 1, string->text, string->length);
+    return *VECTOR_ADD(copier->held) = copy;
+}
+
+static NEVER_INLINE void release_variable(Copier *copier, const Value *old)
+{
+    if (is_held(old)) {
+        *VECTOR_ADD(copier->released) = old->string;
+    } else {
+        note_dropped(copier, old);
+    }
+}
+
+static NEVER_INLINE void keep_variable(Copier *copier, Value *variable)
+{
+    if (variable->tag != TAG_STRING) {
+        variable->handle = keep_handle(copier, variable->handle);
+    } else if (variable->string->length >= HELD_LENGTH) {
+        variable->string = keep_string(copier, variable->string);
+    } else if (!is_kept_already(copier, variable->string)) {
+        variable->string = hold(copier, variable->string);
+    }
+}
+
+static bool points(const Value *value)
+{
+    return (1U << TAG_STRING | 1U << TAG_ARRAY | 1U << TAG_MAPPING | 1U << TAG_LIGHT) >>
+               value->tag &
+           1;
+}
+
+/* For a new object, or one whose variables have been converted. */
+static NEVER_INLINE void keep_all_variables(Copier *copier, Body *draft, const Body *old)
+{
+    for (uint32_t i = 1; old != NULL && i < old->size; i++) {
+        release_variable(copier, &old->items[i]);
+    }
+    for (uint32_t i = 1; i < draft->size; i++) {
+        if (points(&draft->items[i])) {
+            keep_variable(copier, &draft->items[i]);
+        }
+    }
+}
+
+void copier_keep_variables(Copier *copier, Body *draft, const Body *old)
+{
+    if (UNLIKELY(old == NULL || old->items[0].bits != draft->items[0].bits)) {
+        keep_all_variables(copier, draft, old);
+    } else {
+        const Value *before = old->items;
+        for (Value *now = draft->items, *end = now + draft->size; before++, ++now != end;) {
+            if (now->bits == before->bits && now->tag == before->tag) {
+                continue;
+            }
+            if (UNLIKELY(points(before))) {
+                release_variable(copier, before);
+            }
+            if (UNLIKELY(points(now))) {
+                keep_variable(copier, now);
+            }
+        }
+    }
+    if (copier->unfilled.count != 0) {
+        fill_all(copier);
+    }
+}
+
+void variables_retire(Pool *pool, Body *variables)
+{
+    for (uint32_t i = 1; variables != NULL && i < variables->size; i++) {
+        if (is_held(&variables->items[i])) {
+            retire_held(pool, variables->items[i].string);
+        }
+    }
+    body_retire(pool, variables);
+}
+
+NEVER_INLINE void copier_settle(Copier *copier, bool committed)
+{
+    String **strings = committed ? copier->released.items : copier->held.items;
+    for (size_t left = committed ? copier->released.count : copier->held.count; left != 0; left--) {
+        retire_held(copier->vm->pool, *strings++);
+    }
+    copier->held.count = copier->released.count = 0;
 }
 
 /* False if the owner has been destructed. */
@@ -177,7 +287,7 @@ static void stage_page(Copier *copier, PageDraft *page)
                 PAGE_VALUES);
 }
 
-void copier_stage_drafts(Copier *copier)
+NEVER_INLINE FLATTEN void copier_stage_drafts(Copier *copier)
 {
     Vm *vm = copier->vm;
     VECTOR_EACH (draft, vm->drafts) {
@@ -217,7 +327,7 @@ static void publish_body(Vm *vm, Draft *draft)
     draft->fresh = NULL;
 }
 
-void drafts_publish(Vm *vm)
+NEVER_INLINE FLATTEN void drafts_publish(Vm *vm)
 {
     VECTOR_EACH (page, vm->page_drafts) {
         if (page->fresh != NULL) {
@@ -241,4 +351,6 @@ void copier_free(Copier *copier)
 {
     table_free(&copier->copies);
     VECTOR_FREE(copier->unfilled);
+    VECTOR_FREE(copier->held);
+    VECTOR_FREE(copier->released);
 }

@@ -23,6 +23,7 @@ typedef struct Copier {
     size_t size;    /* of all that this commit has copied */
     Table copies;   /* from an original and an owner */
     VECTOR(Unfilled) unfilled;
+    VECTOR(String *) held, released; /* strings that variables have gained and lost */
 } Copier;
 
 static inline void copier_aim(Copier *copier, uint32_t owner, Heap *heap, bool claimed)
@@ -37,6 +38,22 @@ static inline void copier_aim(Copier *copier, uint32_t owner, Heap *heap, bool c
  * in the owner's committed state.
  */
 void copier_keep(Copier *copier, Value *values, const Value *old, size_t count);
+
+/*
+ * The same for the draft of an object's variables, whose committed ones are `old` or NULL.
+ *
+ * Variables often get a new text, such as the last thing said. So a variable holds a short string
+ * by itself, outside the heap, and that is retired when the variable changes. It is SPACE_LENT, so
+ * any other place that keeps it has a copy.
+ */
+void copier_keep_variables(Copier *copier, Body *draft, const Body *old);
+
+/* Retires an object's committed variables, with the strings that they hold. Takes NULL. */
+void variables_retire(Pool *pool, Body *variables);
+
+/* Retires the strings that variables have lost, or if the commit has failed, those made for them.
+ */
+void copier_settle(Copier *copier, bool committed);
 
 /* Makes the new bodies and pages of all drafts. */
 void copier_stage_drafts(Copier *copier);

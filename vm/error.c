@@ -89,7 +89,7 @@ static _Noreturn void land(Vm *vm)
     longjmp(*scope.handler.landing, 1);
 }
 
-void vm_raise(Vm *vm, const String *message)
+NEVER_INLINE void vm_raise(Vm *vm, const String *message)
 {
     vm->error = value_string(message);
     size_t kept = find_handler(vm);
@@ -106,7 +106,7 @@ void vm_raise(Vm *vm, const String *message)
     land(vm);
 }
 
-void vm_error(Vm *vm, const char *format, ...)
+NEVER_INLINE void vm_error(Vm *vm, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -128,9 +128,10 @@ NEVER_INLINE void limits_extend_stack(Vm *vm, Value *top)
     if (top - vm->stack > STACK_VALUES + (vm->reporting ? RESERVED_VALUES : 0)) {
         limits_stack_overflow(vm);
     }
-    for (Value *value = vm->stack_clean; value < top; value += STACK_STEP) {
-        memset(value, 0, STACK_STEP * sizeof *value);
-        __asm__ volatile(""); /* most runs are too short to pay for one call of memset */
+    for (; vm->stack_clean < top; vm->stack_clean += STACK_STEP) {
+        limits_clear_step(vm->stack_clean);
     }
-    vm->stack_clean = top;
+    if (UNLIKELY(vm->stack_clean - vm->stack > STACK_VALUES)) {
+        vm->stack_clean = top; /* so that the limit is exact */
+    }
 }

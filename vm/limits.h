@@ -15,7 +15,7 @@ enum {
     RESERVED_FRAMES = 500,
     RESERVED_REENTRIES = 50,
     RESERVED_VALUES = 1 << 16,
-    STACK_STEP = 4, /* values that are cleared at once */
+    STACK_STEP = 32, /* values that are cleared at once */
 };
 
 /* Moves the fuel that has been spent into the totals. */
@@ -32,6 +32,15 @@ void limits_safe_point(Vm *vm);
 
 _Noreturn void limits_out_of_memory(Vm *vm);
 _Noreturn void limits_stack_overflow(Vm *vm);
+
+/* Rids one step of the stack of stale pointers. */
+ALWAYS_INLINE void limits_clear_step(Value *first)
+{
+#pragma GCC unroll 32
+    for (int i = 0; i < STACK_STEP; i++) {
+        first[i].tag = TAG_NIL;
+    }
+}
 
 /* Makes the stack usable up to `top`, or raises "Stack overflow". */
 void limits_extend_stack(Vm *vm, Value *top);

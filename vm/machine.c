@@ -51,7 +51,9 @@ void vm_reset(Vm *vm)
     vm->acquainted_count = 0;
     vm->has_destructed = false;
     vm->roots = vm->held = 0;
-    vm->frames[0].top = vm->stack_clean = vm->stack;
+    vm->frames[0].top = vm->stack;
+    limits_clear_step(vm->stack);
+    vm->stack_clean = vm->stack + STACK_STEP;
     nursery_reset(&vm->nursery);
 }
 

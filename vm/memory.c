@@ -52,7 +52,7 @@ char *memory_text(const char *text, size_t length)
     return copy;
 }
 
-void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+NEVER_INLINE void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
     size_t doubled = *capacity ? *capacity * 2 : FIRST_CAPACITY;
     *capacity = needed > doubled ? needed : doubled;

@@ -53,7 +53,7 @@ static void fill_next(Nursery *nursery, NurseryChunk *chunk, size_t used)
     nursery->end = chunk->bytes + chunk->size;
 }
 
-void *nursery_grow(Vm *vm, size_t size)
+NEVER_INLINE void *nursery_grow(Vm *vm, size_t size)
 {
     Nursery *nursery = &vm->nursery;
     if (!nursery->unlimited && nursery->size + size > nursery->threshold) {
@@ -103,7 +103,7 @@ void nursery_plan(Nursery *nursery, size_t roots)
     nursery->threshold = live + FIRST_THRESHOLD + (growth < most ? growth : most);
 }
 
-void nursery_empty(Nursery *nursery)
+NEVER_INLINE void nursery_empty(Nursery *nursery)
 {
     nursery_recycle(nursery, nursery_detach(nursery));
     nursery->start = nursery->next;

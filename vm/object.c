@@ -47,7 +47,7 @@ static void redirect_frames(Vm *vm, const Value *from, const Value *to)
     }
 }
 
-static Handle *light_writable(Vm *vm, Handle *light)
+static NEVER_INLINE Handle *light_writable(Vm *vm, Handle *light)
 {
     if (light->space != SPACE_COMMITTED) {
         return light;
@@ -118,7 +118,7 @@ const Value *vm_variables(Vm *vm, Value object)
 }
 
 /* The frames that called locally are in the same object, and will not have to ask. */
-NEVER_INLINE const Value *frame_open_for_reading(Vm *vm)
+NEVER_INLINE FLATTEN const Value *frame_open_for_reading(Vm *vm)
 {
     Frame *frame = vm->frame;
     const Value *variables = frame->self.tag == TAG_LIGHT
@@ -156,7 +156,7 @@ Value *object_variable(Vm *vm, Value object, int64_t index)
     return &writable_variables(vm, object)[index];
 }
 
-static void set_variable(Vm *vm, Value object, int64_t index, Value value)
+static NEVER_INLINE void set_variable(Vm *vm, Value object, int64_t index, Value value)
 {
     Value *variable = object_variable(vm, object, index);
     if (vm_in_atomic(vm)) {
@@ -178,7 +178,7 @@ void light_set_touched(Vm *vm, Handle *light, bool touched)
     set_variable(vm, object, -1, value_int(layout | (touched ? LAYOUT_TOUCHED : 0)));
 }
 
-NEVER_INLINE void frame_store(Vm *vm, uint32_t index, Value value)
+NEVER_INLINE FLATTEN void frame_store(Vm *vm, uint32_t index, Value value)
 {
     Frame *frame = vm->frame;
     if (UNLIKELY(vm_in_atomic(vm))) {

@@ -37,7 +37,7 @@ Body *body_alloc(Pool *pool, Tag tag, uint32_t size)
     return body;
 }
 
-void body_retire(Pool *pool, Body *body)
+NEVER_INLINE void body_retire(Pool *pool, Body *body)
 {
     if (body == NULL) {
         return;
@@ -119,7 +119,7 @@ Handle *draft_replace(Vm *vm, Draft *draft)
     return whole;
 }
 
-void drafts_close(Vm *vm)
+NEVER_INLINE void drafts_close(Vm *vm)
 {
     VECTOR_EACH (page, vm->page_drafts) {
         page->slot->draft = NULL;

@@ -16,7 +16,7 @@ static TableEntry *probe(const Table *table, uint64_t key, uint64_t subkey)
     }
 }
 
-static void grow(Table *table)
+static NEVER_INLINE void grow(Table *table)
 {
     Table old = *table;
     table->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;

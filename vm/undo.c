@@ -30,7 +30,7 @@ void undo_restart_filter(Vm *vm)
     vm->undo_filter->first = vm->undo.count;
 }
 
-void undo_note(Vm *vm, Value container, Value key, Value old)
+NEVER_INLINE void undo_note(Vm *vm, Value container, Value key, Value old)
 {
     if (value_is_handle(container) && container.handle->space != SPACE_COMMITTED &&
         container.handle->serial >= vm->atomic_serial) {

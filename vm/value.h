@@ -55,8 +55,8 @@ typedef enum Space {
     SPACE_BORROWED,  /* a nursery array that shares its items, and copies them before a write */
     SPACE_MOVED,     /* only during a collection */
     SPACE_COMMITTED, /* preceded by a Cell (vm/heap.h) */
-    SPACE_LENT,      /* a string that outlasts the task: a long constant, or a message's */
-    SPACE_INTERNED,  /* a name or short constant, never freed */
+    SPACE_LENT, /* a string that outlasts the task: a long constant, a message's or a variable's */
+    SPACE_INTERNED, /* a name or short constant, never freed */
 } Space;
 
 /* Immutable bytes. They may hold NUL, and are NOT followed by one unless they are constant. */

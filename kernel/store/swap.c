@@ -89,7 +89,7 @@ bool swap_out(Task *task, uint32_t slot)
         Body *variables = PEEK(object->variables);
         POKE(object->variables, NULL);
         atomic_fetch_add(&object->version, VERSION_STEP);
-        body_retire(task->vm.pool, variables);
+        variables_retire(task->vm.pool, variables);
         heap_retire(task->vm.pool, &object->heap);
     }
     task_end(task);
