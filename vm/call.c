@@ -147,16 +147,24 @@ static const Program *prepare(Vm *vm, Value *object, const Value *name)
     return known != NULL ? known->program : NULL;
 }
 
+static COLD _Noreturn void refuse_name(Vm *vm, Value name)
+{
+    if (value_is_nil(name)) {
+        kfun_bad_argument(vm, "call_other", 2);
+    }
+    vm_error(vm, "Bad argument 2 (%s) for kfun call_other", value_type_name(name));
+}
+
 NEVER_INLINE const Symbol *call_resolve(Vm *vm, Value *object, const Value *name)
 {
+    if (UNLIKELY(name->tag != TAG_STRING)) {
+        refuse_name(vm, value_live(vm, *name));
+    }
     if (object->tag == TAG_STRING) {
         *object = host_call_object(vm, *object);
     }
     if (!value_is_object(*object) || !value_object_lives(vm, *object)) {
         kfun_bad_argument(vm, "call_other", 1);
-    }
-    if (name->tag != TAG_STRING) {
-        kfun_bad_argument(vm, "call_other", 2);
     }
     if (vm->has_destructed && !value_object_lives(vm, vm_self(vm))) {
         return NULL;

@@ -25,7 +25,8 @@ EXPRESSIONS = [
     "sscanf($e, \"%d\", $place)", "take($e)", "take($e, $e)", "take($e...)", "gather($e...)", "gather($e, $e)",
     "map_indices($e)", "allocate($e)", "(({ $place, $place }) = $e)", "call_other($e, $e)", "status($e)[5]",
 ]
-PLACES = ["i", "f", "s", "o", "ob", "m", "x", "ia", "sa", "xa", "iaa", "global", "ia[0]", "s[0]", "m[1]", "xa[1]", "sa[0]",
+PLACES = ["i", "f", "s", "o", "ob", "m", "x", "ia", "sa", "xa", "iaa", "global", "ia[0]", "s[0]", "m[1]", "xa[1]",
+          "sa[0]",
           "iaa[0]", "sa[0][0]", "$e[0]"]
 USES = ["show($e);", "show($e);", "show($place = $e);", "$e;", "if ($e) show(1);", "return $e;",
         "switch ($e) { case 1: show(1); break; default: show(0); }", 'switch ($e) { case "ab": show(1); }',
@@ -34,21 +35,26 @@ HELPERS = """int global; void none() { } string text() { return "t"; } mixed any
 int take(int a, varargs string b) { return a; } mixed gather(int rest...) { return rest; }
 """
 STATEMENTS = [
-    "show(i++);", "show(i++);", ";", "{ $s $s }", "{ int i; $s }", "{ $s int j; }", "{ }", "if (i & 1) $s", "if (i) $s else $s",
+    "show(i++);", "show(i++);", ";", "{ $s $s }", "{ int i; $s }", "{ $s int j; }", "{ }", "if (i & 1) $s",
+    "if (i) $s else $s",
     "while (n++ < 2) $s", "do $s while (n++ < 2);", "for (; n++ < 2; ) $s", "break;", "continue;", "return i;",
     "switch (i) { $case $s $case $s }", "switch (i) { $case $s $s $case $case $s }", "switch (i) { int j; $case $s }",
     "switch (i) { }", "$case $s", "catch { $s }", "catch { $s } : $s", "try { $s } catch (...) { $s }", 'error("e");',
     "rlimits (-1; -1) { $s }", "one: $s", "two: $s", "if (n++ < 2) goto one;", "if (n++ < 2) goto two;",
 ]
-CASES = ["case 0:", "case 1:", "case 2:", "case 1 .. 3:", "case 5 .. 4:", "default:", "case 'a':", "case -1:", "case nil:"]
+CASES = ["case 0:", "case 1:", "case 2:", "case 1 .. 3:", "case 5 .. 4:", "default:", "case 'a':", "case -1:",
+         "case nil:"]
 FAULTS = [
     "show ( 1 , 1 / n , 2 ) ;", "x = ( { 1 , 2 } ) [ i + 1 ] ;", 'i = fail ( 1 , "a" ) + 1 ;', "o -> fail ( 1 , 2 ) ;",
     'error ( "a" + s ) ;', "if ( i && fail ( ) ) show ( 1 ) ;", "for ( i = 0 ; i < 2 ; i += fail ( ) ) n = 1 ;",
-    "while ( fail ( ) ) n = 1 ;", "do n = 1 ; while ( fail ( ) ) ;", "return i ? fail ( ) : 2 ;", "i = y ;", "return y ;",
+    "while ( fail ( ) ) n = 1 ;", "do n = 1 ; while ( fail ( ) ) ;", "return i ? fail ( ) : 2 ;", "i = y ;",
+    "return y ;",
     "ia[5] = 1 + 2 ;", "x = ( [ 1 : 2 , 3 : fail ( ) ] ) ;", 'switch ( fail ( ) ) { case 1 : break ; }',
-    "s = s [ 1 .. 9 ] ;", "x = ( int ) s ;", 'sscanf ( s , "%s%s" , s , s ) ;', "x = x + ia + 1 ;", "i = :: strlen ( x ) ;",
+    "s = s [ 1 .. 9 ] ;", "x = ( int ) s ;", 'sscanf ( s , "%s%s" , s , s ) ;', "x = x + ia + 1 ;",
+    "i = :: strlen ( x ) ;",
 ]
-MACRO_TOKENS = ["A", "B", "F", "G", "F(", "G(", "(", ")", ")", ",", "a", "b", "1", "+", '"s"', "'c'", "/**/", "2.5", "-"]
+MACRO_TOKENS = ["A", "B", "F", "G", "F(", "G(", "(", ")", ")", ",", "a", "b", "1", "+", '"s"', "'c'", "/**/", "2.5",
+                "-"]
 
 
 def expand(random: Random, template: str, kinds: dict[str, list[str]], leaves: dict[str, list[str]], depth: int) -> str:
@@ -89,9 +95,11 @@ def macro(random: Random) -> Files:
     def tokens(*extra: str) -> str:
         return " ".join(random.choices([*MACRO_TOKENS, *extra], k=random.randrange(5)))
 
+    use = tokens("F(A)", "G(B, 1)", "F(F(1))")
     return with_main(f"#define A {tokens()}\n#define B {tokens()}\n#define F(a) {tokens('a', '#a', 'a ## 1')}\n"
-                     f"#define G(a, b) {tokens('a', 'b', '#b', 'a ## b')}\n#define QUOTE(a) #a\n#define TEXT(a) QUOTE(a)\n"
-                     f"string test() {{ return implode(explode(TEXT(({tokens('F(A)', 'G(B, 1)', 'F(F(1))')})), \" \"), \"\"); }}")
+                     f"#define G(a, b) {tokens('a', 'b', '#b', 'a ## b')}\n"
+                     "#define QUOTE(a) #a\n#define TEXT(a) QUOTE(a)\n"
+                     f'string test() {{ return implode(explode(TEXT(({use})), " "), ""); }}')
 
 
 def heir(random: Random, name: str, parents: list[str]) -> str:
@@ -101,7 +109,8 @@ def heir(random: Random, name: str, parents: list[str]) -> str:
 
     def head() -> str:
         return (sometimes(0.25, "static ", "static ", "private ", "private ", "nomask ", "atomic ", "static nomask ")
-                + (sometimes(0.15, "mixed", "void") or "string") + " f(" + sometimes(0.12, "varargs int a", "int a...") + ")")
+                + (sometimes(0.15, "mixed", "void") or "string")
+                + " f(" + sometimes(0.12, "varargs int a", "int a...") + ")")
 
     inherited = [parent for parent in parents if random.random() < 0.75]
     random.shuffle(inherited)
@@ -114,7 +123,8 @@ def heir(random: Random, name: str, parents: list[str]) -> str:
     definition = head()
     definition = sometimes(0.7, definition + (" { }\n" if "void" in definition else f' {{ return "{name}"; }}\n'))
     text += caller + definition if random.random() < 0.05 else definition + caller
-    return text + f"mixed all_{name}() {{ catch(show(in_{name}())); " + "".join(f"all_{p}(); " for p in inherited) + "}\n"
+    others = "".join(f"all_{parent}(); " for parent in inherited)
+    return text + f"mixed all_{name}() {{ catch(show(in_{name}())); {others}}}\n"
 
 
 def inheritance(random: Random) -> Files:

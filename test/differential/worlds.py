@@ -5,20 +5,24 @@ from random import Random
 from corners import Files, expand, with_main
 
 # Each with the types that it takes: int, float, string, object, array, mapping or any. None opens a connection.
-KFUNS = """strlen:s explode:ss implode:as typeof:x sizeof:a allocate:i allocate_int:i allocate_float:i map_sizeof:m
-map_indices:m map_values:m fabs:f floor:f ceil:f exp:f log:f log10:f sqrt:f asin:f acos:f tan:f sinh:f cosh:f fmod:ff
-pow:ff atan2:ff frexp:f ldexp:fi modf:f isinf:f ctime:i hash_crc16:ss hash_crc32:ss hash_string:sss
-strlen(crypt:ss !!encrypt:sss !!decrypt:sss asn_add:sss asn_sub:sss asn_mult:sss asn_div:sss asn_pow:sss asn_lshift:sis asn_mod:ss asn_modinv:ss
-asn_and:ss asn_xor:ss asn_rshift:si asn_cmp:ss read_file:sii write_file:ssi remove_file:s make_dir:s remove_dir:s
-restore_object:s rename_file:ss save_object:s parse_string:ssi query_editor:o compile_object:ss clone_object:o
-new_object:o find_object:s function_object:so instanceof:os call_other:osx call_touch:o error:s previous_object:i
-remove_call_out:i query_ip_number:o query_ip_name:o block_input:i send_message:x send_datagram:s send_close:
-datagram_challenge:s this_user: users: typeof(status:x typeof(random:i typeof(object_name:o sizeof(get_dir:s
-!!call_out:six !!call_out:sfx !!call_out_summand:sifx typeof(previous_program:i typeof(preprocess_file:ss""".split()
+KFUNS = """
+strlen:s explode:ss implode:as typeof:x sizeof:a allocate:i allocate_int:i allocate_float:i map_sizeof:m map_indices:m
+map_values:m fabs:f floor:f ceil:f exp:f log:f log10:f sqrt:f asin:f acos:f tan:f sinh:f cosh:f fmod:ff pow:ff
+atan2:ff frexp:f ldexp:fi modf:f isinf:f ctime:i hash_crc16:ss hash_crc32:ss hash_string:sss strlen(crypt:ss
+!!encrypt:sss !!decrypt:sss asn_add:sss asn_sub:sss asn_mult:sss asn_div:sss asn_pow:sss asn_lshift:sis asn_mod:ss
+asn_modinv:ss asn_and:ss asn_xor:ss asn_rshift:si asn_cmp:ss read_file:sii write_file:ssi remove_file:s make_dir:s
+remove_dir:s restore_object:s rename_file:ss save_object:s parse_string:ssi query_editor:o compile_object:ss
+clone_object:o new_object:o find_object:s function_object:so instanceof:os call_other:osx call_touch:o error:s
+previous_object:i remove_call_out:i query_ip_number:o query_ip_name:o block_input:i send_message:x send_datagram:s
+send_close: datagram_challenge:s this_user: users: typeof(status:x typeof(random:i typeof(object_name:o
+sizeof(get_dir:s !!call_out:six !!call_out:sfx !!call_out_summand:sifx typeof(previous_program:i
+typeof(preprocess_file:ss
+""".split()
 ARGUMENTS = {
     "i": ["0", "1", "2", "-1", "7", "64", "5000", "-5000"],
     "f": ["0.0", "1.0", "-1.0", "0.5", "2.5", "1e300", "-3.0"],
-    "s": ['""', '"a"', '"ab"', '"/"', '"a/b"', '"."', '"a\\0"', '"\\1"', '"\\377"', '"a#1"', '"MD5"', '"SHA1"', '"crypt"',
+    "s": ['""', '"a"', '"ab"', '"/"', '"a/b"', '"."', '"a\\0"', '"\\1"', '"\\377"', '"a#1"', '"MD5"', '"SHA1"',
+          '"crypt"',
           '"DES"', '"DES key"', '"12345678"', '"test"', '"other"', '"t=/./ s:t"', '"*"', '"//a/../a"'],
     "o": ["this_object()", "light", "clone", "dead"],
     "a": ["({ })", '({ "a", "b" })', '({ "a", 1 })', "({ nil })", "({ dead })"],
@@ -43,10 +47,12 @@ def kfun(random: Random) -> Files:
 
 
 ACTIONS = [
-    *["compile_object(here + $name)"] * 3, "compile_object(here + $name, $source)", 'compile_object(here + "right", $heir)',
+    *["compile_object(here + $name)"] * 3, "compile_object(here + $name, $source)",
+    'compile_object(here + "right", $heir)',
     'compile_object(here + "left", $heir)',
     "(destruct_object($master), 0)", "(destruct_object($master), 0)", "(destruct_object($held), 0)",
-    *["$held = clone_object($master)", "$held = new_object($master)"] * 2, "$held = $master", "$held = new_object($held)",
+    *["$held = clone_object($master)", "$held = new_object($master)"] * 2, "$held = $master",
+    "$held = new_object($held)",
     "$object->bump()", "$object->bump()", "$object->bump()", "$object->missing()", "call_touch($object)",
     "$object->arm()", "$object->vanish()", "$object->keep($object)", "sizeof(status($object)[4])", "status($object)[2]",
     'function_object("bump", $object) != nil', '$object <- "base"', "(swapout(), 0)", "map_sizeof(by_object)",
