@@ -1,4 +1,4 @@
-"""The project's own checks can fail: the harness and the layout."""
+"""The project's own checks can fail: the harness, the layout and the links."""
 
 import os
 import shutil
@@ -58,3 +58,12 @@ class ChecksTest(unittest.TestCase):
         self.assertEqual(result.returncode, 1)
         self.assertEqual([line.split()[0] for line in result.stderr.splitlines()],
                          ["vm/a.c:2:", "vm/a.c:3:", "vm/a.c:4:"])
+
+    def test_a_link_that_leads_nowhere(self):
+        self.write("README.md", "[a](docs/a.md#one-two) [b](docs/a.md#three) [c](docs/c.md) `f[0](x)`\n")
+        self.write("docs/a.md", "# One, two\n")
+        result = subprocess.run([sys.executable, CHECKOUT / "tools/check-links", self.root],
+                                capture_output=True, text=True)
+        self.assertEqual((result.returncode, result.stderr.splitlines()), (1, [
+            "README.md: a.md has no heading #three", "README.md: there is no docs/c.md",
+            "README.md: docs/a.md is not listed"]))
