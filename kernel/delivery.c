@@ -145,7 +145,6 @@ static NEVER_INLINE bool deliver_unusual(Task *task, Callout *entry)
     return entry->kind != CALLOUT_TIMER || timers_add(task, entry->timer);
 }
 
-/* Those who have added to a summand came before its remover. Those after it start another. */
 static void deliver(Task *task, Callout *entry, Queue *queue)
 {
     if (LIKELY(entry->kind == CALLOUT_INLINE && !entry->removed) || deliver_unusual(task, entry)) {
@@ -153,6 +152,7 @@ static void deliver(Task *task, Callout *entry, Queue *queue)
     }
 }
 
+/* Those who have added to a summand came before its remover. Those after it start another. */
 static NEVER_INLINE FLATTEN void deliver_several(Task *task)
 {
     VECTOR_EACH (removal, task->removals) {

@@ -22,7 +22,7 @@ COLUMNS = ("commits", "retries", "irrevocable", "solo")
 WEIGHTS = {
     "read": 600, "write": 400, "share": 150, "keep": 50, "renew": 40, "keys": 40, "touch": 20, "linger": 8,
     "send": 300, "delay": 50, "cancel": 60, "list": 40, "add": 200, "drop": 60,
-    "clone": 50, "destruct": 30, "exists": 120, "version": 60, "compile": 1,
+    "clone": 50, "destruct": 30, "exists": 120, "recall": 100, "version": 60, "compile": 1,
     "read_file": 20, "write_file": 8, "print": 40, "tell": 30, "atomic": 100,
 }
 # These go through the whole world, so their number must not grow with the run.
@@ -62,7 +62,8 @@ class Workload:
         config = {
             "directory": '"world"', "auto_object": '"/auto"', "driver_object": '"/driver"',
             "telnet_port": f'([ "{LOOPBACK}": {port} ])', "executor_parking": int(chance.random() < 0.25),
-            "checkpoint_interval": int(chance.random() < 0.25), "long_task": 0,
+            "checkpoint_interval": int(chance.random() < 0.25), "memory_limit": int(chance.random() < 0.1),
+            "long_task": 0,
         }
         shutil.copytree(Path(__file__).parent / "world", folder / "world")
         (folder / "world/include/settings.h").write_text("".join(f"#define {k} {v}\n" for k, v in settings.items()))

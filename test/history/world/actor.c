@@ -14,6 +14,7 @@ static void op_add()
     till = "/ledger"->current();
     if (till[1] == till_id && bits_used == BITS) {
         till = "/ledger"->replace(pick(1000000), actors, cells, users);
+        till[0]->tell_of(known);
     }
     if (till[1] != till_id) {
         till_id = till[1];

@@ -15,6 +15,7 @@ string record;
 object *actors, *cells, *users;
 int *own;                 /* an array that others put in callouts to this object */
 int *kept, *kept_values;  /* a cell's array, which is a copy from the next task on */
+mixed *known;             /* a mortal that it has looked at */
 int in_atomic, has_compiled, is_leaving;
 
 void set_up(int number, int first_seed, object *all_actors, object *all_cells, object *all_users)
@@ -25,6 +26,11 @@ void set_up(int number, int first_seed, object *all_actors, object *all_cells, o
     cells = all_cells;
     users = all_users;
     own = ({ number });
+}
+
+void tell_of(mixed *mortal)
+{
+    known = mortal;
 }
 
 static int pick(int count)

@@ -59,6 +59,15 @@ static void op_exists()
 
     if ((entry = cells[pick(CELLS)]->mortal())) {
         note("e " + entry[1] + " " + lives(entry));
+        known = entry;
+    }
+}
+
+/* If the mortal is gone, this reads nothing but the worker itself. */
+static void op_recall()
+{
+    if (known) {
+        note("e " + known[1] + " " + !!known[0]);
     }
 }
 
