@@ -1,6 +1,7 @@
 /*
  * Carries variables over a recompilation. An instance is converted when it is next used, through
- * each version that it has missed.
+ * each version that it has missed. Plans last as long as their master, so only a recompilation that
+ * changes the variables makes one.
  */
 #include "kernel/master.h"
 #include "vm/object.h"
@@ -38,6 +39,16 @@ static const Part *find_part(const Program *old, const Program *wanted)
     return found;
 }
 
+static bool changes_anything(const Conversion *plan)
+{
+    for (uint32_t i = 0; i < plan->count; i++) {
+        if (plan->variables[i].from != i) {
+            return true;
+        }
+    }
+    return plan->count != plan->old_count;
+}
+
 Conversion *conversion_plan(const Program *old, const Program *program)
 {
     Conversion *plan =
@@ -54,6 +65,10 @@ Conversion *conversion_plan(const Program *old, const Program *program)
                     : find_variable(old_part, &part->program->variables[i]);
             plan->variables[index].initial = program->defaults[index];
         }
+    }
+    if (!changes_anything(plan)) {
+        free(plan);
+        return NULL;
     }
     return plan;
 }

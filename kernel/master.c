@@ -192,8 +192,11 @@ static void commit_upgrade(void *data)
     const MasterChange *change = data;
     Master *master = change->master;
     Program *old = master_program(master);
-    *VECTOR_ADD(master->conversions) = conversion_plan(old, master->upgrade);
-    master->upgrade->layout = old->layout + 1;
+    Conversion *plan = conversion_plan(old, master->upgrade);
+    if (plan != NULL) {
+        *VECTOR_ADD(master->conversions) = plan;
+    }
+    master->upgrade->layout = (uint32_t)master->conversions.count;
     master->compile_time = master->upgrade_time;
     programs[slot_of(master->id)] = master->upgrade;
     master->upgrade = NULL;

@@ -69,7 +69,7 @@ void master_destruct(Task *task, Master *master);
 /* Has remove_program() called if the master is destructed and this was its last use. */
 void master_release(Task *task, Master *master);
 
-/* Plans how variables get from the old program to the new one. */
+/* Plans how variables get from the old program to the new one. NULL if all stay in place. */
 Conversion *conversion_plan(const Program *old, const Program *program);
 
 #endif

@@ -57,9 +57,9 @@ typedef struct Function {
     Instruction *code;
     uint16_t register_count; /* at least 1 */
     uint16_t parameter_count;
-    uint16_t required;    /* parameters before the first optional or collecting one */
-    uint8_t *accepts;     /* set by sealing: for each parameter, a bit for each tag that suits it */
-    Type *parameters;     /* a collecting one has its elements' type; an unchecked one is mixed */
+    uint16_t required; /* parameters before the first optional or collecting one */
+    uint8_t *accepts;  /* set by sealing: for each parameter, a bit for each tag that suits it */
+    Type *parameters;  /* a collecting one has its elements' type; an unchecked one is mixed */
     Type result;
     uint32_t modifiers;
     uint32_t code_size;
@@ -127,7 +127,7 @@ struct Program {
     size_t recipe_size;
     struct Interface *interface; /* the compiler's own: what it needs to inherit this program */
     struct Master *master;       /* the kernel's own */
-    uint32_t layout;             /* how often the master has been recompiled (vm/object.h) */
+    uint32_t layout;             /* how often recompiling has changed the variables (vm/object.h) */
     Arena arena;                 /* holds all of the above */
 };
 

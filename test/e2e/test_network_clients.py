@@ -1,5 +1,6 @@
 """Clients that misbehave cost bounded memory and leave the others alone; limits hold."""
 
+import contextlib
 import random
 import resource
 import select
@@ -52,6 +53,17 @@ class Input(NetworkTest):
         peer.socket.sendall(line[sent % len(line):])
         lines = sent // len(line) + 1
         self.assertEqual(peer.ask("count"), f"{lines} {lines * 1999}")
+
+    def test_others_take_turns_with_a_flood(self):
+        self.start()
+        peer, other = self.log_in(), self.log_in()
+        peer.socket.setblocking(False)
+        for turn in range(20):
+            with contextlib.suppress(BlockingIOError):
+                peer.socket.send(b"\n" * 4 * MEBIBYTE)  # a task for each byte
+            self.assertEqual(other.ask(f"echo {turn}"), str(turn))
+        self.assertEqual(other.ask("users"), "2")
+        self.assertLess(int(other.ask("lines")), 4 * MEBIBYTE)
 
     def test_a_synch_with_urgent_data_leaves_no_trace(self):
         self.start()

@@ -250,8 +250,10 @@ class Security(unittest.TestCase):
             self.ann.hears(f"Error: Out of ticks\n    /home/ann/{name}.c:1 in spin()")
 
     def test_callouts_that_multiply_are_cancelled(self):
-        self.run_program("rabbit", 'void run() { call_out("run", 0); call_out("run", 0); }')
-        self.ann.hears("More than 200 callouts were pending")
+        self.world.write("/home/ann/rabbit.c", 'void run() { call_out("run", 0); call_out("run", 0); }')
+        self.ann.send('eval "/home/ann/rabbit"->run()')
+        self.ann.expect("nil\n> ")
+        self.ann.read(r"More than 200 callouts were pending.*\n.*rabbit")
         self.assertRegex(self.ann.do("status rabbit"), "Callouts +0")
 
     def test_a_loop_that_starts_callouts_does_not_use_up_those_of_others(self):

@@ -142,6 +142,9 @@ private void command(string *words)
     case "count":
         tell(lines + " " + bytes);
         break;
+    case "lines":
+        tell((string) users()[0]->query_lines());
+        break;
     case "users":
         tell((string) sizeof(users()));
         break;
@@ -198,6 +201,11 @@ private void command(string *words)
         destruct_object(this_object());
         break;
     }
+}
+
+int query_lines()
+{
+    return lines;
 }
 
 void unblock()
