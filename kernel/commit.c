@@ -110,7 +110,7 @@ static void publish(Task *task, Claim *claim)
 }
 
 /* A master keeps its slot for as long as its program is in use (kernel/master.h). */
-static NEVER_INLINE void bury(Task *task, const Claim *claim)
+static NEVER_INLINE FLATTEN void bury(Task *task, const Claim *claim)
 {
     Object *object = claim->object;
     Body *variables = PEEK(object->variables);
@@ -126,7 +126,7 @@ static NEVER_INLINE void bury(Task *task, const Claim *claim)
 }
 
 /* What is freed cannot be reached from the present version, so readers need not be told. */
-static NEVER_INLINE void collect(Task *task, Object *object)
+static NEVER_INLINE FLATTEN void collect(Task *task, Object *object)
 {
     const Body *variables = PEEK(object->variables);
     size_t roots = variables != NULL ? variables->size : 0;

@@ -14,6 +14,7 @@ enum {
 /* Written by the executor alone. */
 typedef struct ExecutorCounts {
     _Atomic uint64_t commits, retries, irrevocable, solo;
+    _Atomic uint64_t waits; /* for another executor, that ended without sleeping */
     _Atomic uint64_t ticks; /* as of a recent task's end */
 } ExecutorCounts;
 

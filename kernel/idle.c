@@ -59,6 +59,7 @@ static bool look_around(Executor *executor, bool was_woken)
         commits[i] = PEEK(executor_at(i)->counts.commits);
     }
     if (spin(executor)) {
+        BUMP(executor->counts.waits, 1);
         return true;
     }
     for (uint32_t step = 1; step < count && gate_is_open(); step++) {

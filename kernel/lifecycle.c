@@ -90,7 +90,7 @@ ObjectId lifecycle_give_life(Task *task, uint32_t slot, uint32_t master, uint64_
 
 /* Calls create() in an object that awaits nothing else. Returns the object, which may have moved.
  */
-static Value run_create(Vm *vm, Value object, const Program *program)
+static NEVER_INLINE Value run_create(Vm *vm, Value object, const Program *program)
 {
     const Symbol *symbol = program_find(program, create_name);
     if (symbol == NULL) {
@@ -102,7 +102,7 @@ static Value run_create(Vm *vm, Value object, const Program *program)
     return value_live(vm, *slot);
 }
 
-Value lifecycle_clone(Task *task, ObjectId master)
+FLATTEN Value lifecycle_clone(Task *task, ObjectId master)
 {
     uint32_t slot = lifecycle_take_slot(task);
     ((SlotChange *)VECTOR_LAST(task->effects).data)->master = slot_of(master);
@@ -140,7 +140,7 @@ static void change_flags(Task *task, ObjectId object, uint64_t set, uint64_t cle
 }
 
 /* False if the object has been destructed meanwhile, by its close(). */
-static bool end_special(Vm *vm, ObjectId object)
+static NEVER_INLINE bool end_special(Vm *vm, ObjectId object)
 {
     if (PEEK(special_of(object)->connection) != NULL) {
         connection_destruct(vm, object);
@@ -154,12 +154,23 @@ static bool end_special(Vm *vm, ObjectId object)
     return true;
 }
 
-void lifecycle_destruct(Task *task, ObjectId object)
+static bool is_running(const Vm *vm, ObjectId object)
+{
+    const Frame *frame = vm->frame;
+    while (frame != vm->frames && frame->self.bits != object) {
+        frame--;
+    }
+    return frame != vm->frames;
+}
+
+FLATTEN void lifecycle_destruct(Task *task, ObjectId object)
 {
     static const EffectKind kind = {.undo = undo_clone_destruct};
     Vm *vm = &task->vm;
     task_claim_object(task, object);
-    if (!end_special(vm, object)) {
+    const Special *special = special_of(object);
+    if ((PEEK(special->connection) != NULL || PEEK(special->editor) != NULL) &&
+        !end_special(vm, object)) {
         return;
     }
     Master *master = program_in(slot_of(object))->master;
@@ -168,7 +179,7 @@ void lifecycle_destruct(Task *task, ObjectId object)
         task_make_solo(vm);
     }
     change_flags(task, object, LIFE_ENDED, LIFE_ALIVE);
-    vm->has_destructed = true;
+    vm->has_destructed |= !is_clone || is_running(vm, object);
     if (is_clone) {
         *(SlotChange *)task_effect(vm, &kind, sizeof(SlotChange)) =
             (SlotChange){task, slot_of(object), slot_of(master->id)};

@@ -181,7 +181,7 @@ static void release_parts(Task *task, const Program *program, uint32_t count)
     vm_pop(vm, first);
 }
 
-void master_release(Task *task, Master *master)
+NEVER_INLINE void master_release(Task *task, Master *master)
 {
     const Program *program = master_newest_program(master);
     release_parts(task, program, program->part_count);
@@ -232,7 +232,7 @@ static void undo_destruct(void *data)
     master_name(change->master);
 }
 
-void master_destruct(Task *task, Master *master)
+NEVER_INLINE void master_destruct(Task *task, Master *master)
 {
     static const EffectKind kind = {.undo = undo_destruct};
     master->destructed = true;

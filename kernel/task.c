@@ -132,7 +132,7 @@ static void check_watches(Task *task)
     }
 }
 
-void task_make_solo(Vm *vm)
+NEVER_INLINE void task_make_solo(Vm *vm)
 {
     Task *task = task_of(vm);
     conflicts_note_request(task, MODE_SOLO);
@@ -223,7 +223,7 @@ void task_undo(Task *task)
 }
 
 /* What most tasks do not have. */
-static NEVER_INLINE void clear_rarities(Task *task)
+static NEVER_INLINE FLATTEN void clear_rarities(Task *task)
 {
     VECTOR_EACH (effect, task->effects) {
         pool_free(task->vm.pool, effect->data, effect->size);
@@ -248,7 +248,8 @@ void task_end(Task *task)
     }
     if (task->effects.count | task->changed_resources.count | task->watches.count |
         task->console.count | task->arguments.count | task->summands.count | task->copier.size |
-        task->copier.copies.count | task->changes_lives | (task->reads_limit - FIRST_READS_LIMIT)) {
+        task->copier.copies.count | task->copier.handles.count | task->changes_lives |
+        (task->reads_limit - FIRST_READS_LIMIT)) {
         clear_rarities(task);
     }
     EACH_CLAIM (claim, task) {

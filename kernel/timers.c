@@ -270,7 +270,7 @@ void timers_close_summand(uint32_t slot)
     lists[slot].summand = NULL;
 }
 
-void timers_remove(Task *task, Timer *timer, Object *target)
+NEVER_INLINE void timers_remove(Task *task, Timer *timer, Object *target)
 {
     unlink_timer(task, timer, target);
     if (timer->place != 0) {

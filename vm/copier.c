@@ -63,6 +63,13 @@ static NEVER_INLINE String *keep_string(Copier *copier, String *string)
     return copy;
 }
 
+static Handle *copy_handle(Copier *copier, const Handle *handle)
+{
+    Stored *copy = heap_add_handle(copier->vm->pool, copier->heap, copier->owner, handle);
+    *VECTOR_ADD(copier->handles) = (HandleCopy){handle, copy};
+    return &copy->handle;
+}
+
 static NEVER_INLINE Handle *keep_handle(Copier *copier, Handle *handle)
 {
     if (handle->space == SPACE_COMMITTED && cell_of(handle)->owner == copier->owner) {
@@ -73,10 +80,22 @@ static NEVER_INLINE Handle *keep_handle(Copier *copier, Handle *handle)
         }
         return handle;
     }
+    /* Most handles are new and have one keeper. Such a one says where its copy is listed. */
+    if (handle->space != SPACE_COMMITTED) {
+        const HandleCopy *listed =
+            handle->copy < copier->handles.count ? &copier->handles.items[handle->copy] : NULL;
+        if (listed != NULL && listed->from == handle) {
+            if (cell_of(listed->to)->owner == copier->owner) {
+                return &listed->to->handle;
+            }
+        } else if (copier->handles.count <= UINT16_MAX) {
+            handle->copy = (uint16_t)copier->handles.count;
+            return copy_handle(copier, handle);
+        }
+    }
     TableEntry *entry = table_enter(&copier->copies, (uintptr_t)handle, copier->owner);
     if (entry->pointer == NULL) {
-        entry->pointer = heap_add_handle(copier->vm->pool, copier->heap, copier->owner, handle);
-        *VECTOR_ADD(copier->unfilled) = (Unfilled){handle, entry->pointer};
+        entry->pointer = copy_handle(copier, handle);
     }
     return entry->pointer;
 }
@@ -127,6 +146,11 @@ static Body *new_body(Copier *copier, Tag tag, const View *contents)
 /* `old` is NULL or as large as the body. */
 static void fill_body(Copier *copier, Body *body, const View *contents, const View *old)
 {
+    if (LIKELY(!body->paged)) {
+        values_copy(body->items, contents->items, body->size);
+        keep_values(copier, body->items, old != NULL ? old->items : NULL, body->size);
+        return;
+    }
     View target = body_view(body);
     for (uint32_t start = 0, run; start < target.size; start += run) {
         run = view_run(&target, start);
@@ -138,8 +162,8 @@ static void fill_body(Copier *copier, Body *body, const View *contents, const Vi
 
 static NEVER_INLINE FLATTEN void fill_all(Copier *copier)
 {
-    while (copier->unfilled.count != 0) {
-        Unfilled next = copier->unfilled.items[--copier->unfilled.count];
+    while (copier->filled != copier->handles.count) {
+        HandleCopy next = copier->handles.items[copier->filled++];
         View contents = view_of(copier->vm, next.from);
         Body *body = new_body(copier, next.from->tag, &contents);
         atomic_init(&next.to->body, body);
@@ -148,12 +172,17 @@ static NEVER_INLINE FLATTEN void fill_all(Copier *copier)
     }
 }
 
+static void fill_new(Copier *copier)
+{
+    if (copier->filled != copier->handles.count) {
+        fill_all(copier);
+    }
+}
+
 void copier_keep(Copier *copier, Value *values, const Value *old, size_t count)
 {
     keep_values(copier, values, old, count);
-    if (copier->unfilled.count != 0) {
-        fill_all(copier);
-    }
+    fill_new(copier);
 }
 
 static bool is_held(const Value *variable)
@@ -235,9 +264,7 @@ void copier_keep_variables(Copier *copier, Body *draft, const Body *old)
             }
         }
     }
-    if (copier->unfilled.count != 0) {
-        fill_all(copier);
-    }
+    fill_new(copier);
 }
 
 void variables_retire(Pool *pool, Body *variables)
@@ -276,7 +303,7 @@ static void stage_whole(Copier *copier, Draft *draft)
         copier->heap->credit -= (int64_t)body_flat_size(old.size);
     }
     fill_body(copier, draft->fresh, &contents, old.size == contents.size ? &old : NULL);
-    fill_all(copier);
+    fill_new(copier);
 }
 
 static void stage_page(Copier *copier, PageDraft *page)
@@ -344,13 +371,13 @@ NEVER_INLINE FLATTEN void drafts_publish(Vm *vm)
 void copier_reset(Copier *copier)
 {
     table_clear(&copier->copies);
-    copier->unfilled.count = copier->size = 0;
+    copier->handles.count = copier->filled = copier->size = 0;
 }
 
 void copier_free(Copier *copier)
 {
     table_free(&copier->copies);
-    VECTOR_FREE(copier->unfilled);
+    VECTOR_FREE(copier->handles);
     VECTOR_FREE(copier->held);
     VECTOR_FREE(copier->released);
 }

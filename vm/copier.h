@@ -9,10 +9,10 @@
 #include "vm/stored.h"
 #include "vm/table.h"
 
-typedef struct Unfilled {
+typedef struct HandleCopy {
     const Handle *from;
     Stored *to;
-} Unfilled;
+} HandleCopy;
 
 /* All zeroes but `vm` is a new one. */
 typedef struct Copier {
@@ -21,8 +21,9 @@ typedef struct Copier {
     Heap *heap;     /* where its new cells go */
     bool claimed;   /* whether the task has claimed it */
     size_t size;    /* of all that this commit has copied */
-    Table copies;   /* from an original and an owner */
-    VECTOR(Unfilled) unfilled;
+    Table copies;   /* from an original and an owner, where its own hint does not serve */
+    VECTOR(HandleCopy) handles;
+    size_t filled;                   /* those before it have their bodies */
     VECTOR(String *) held, released; /* strings that variables have gained and lost */
 } Copier;
 

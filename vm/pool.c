@@ -111,7 +111,8 @@ static bool is_ripe(const Pool *pool)
 
 static void free_batch(Pool *pool, RetiredBatch *batch)
 {
-    VECTOR_EACH (retired, batch->blocks) {
+    const Retired *retired = batch->blocks.items;
+    for (size_t left = batch->blocks.count; left != 0; left--, retired++) {
         pool_free(pool, retired->block, retired->size);
     }
     VECTOR_EACH (finalizer, batch->finalizers) {

@@ -37,20 +37,25 @@ Body *body_alloc(Pool *pool, Tag tag, uint32_t size)
     return body;
 }
 
-NEVER_INLINE void body_retire(Pool *pool, Body *body)
+static NEVER_INLINE void retire_paged(Pool *pool, Body *body)
 {
-    if (body == NULL) {
-        return;
-    }
-    if (!body->paged) {
-        pool_retire(pool, body, body_flat_size(body->size));
-        return;
-    }
     for (size_t i = 0; i < page_count(body->size); i++) {
         pool_retire(pool, atomic_load_explicit(&body_pages(body)[i].page, memory_order_relaxed),
                     page_size);
     }
     pool_retire(pool, body, directory_size(body->size));
+}
+
+void body_retire(Pool *pool, Body *body)
+{
+    if (body == NULL) {
+        return;
+    }
+    if (body->paged) {
+        retire_paged(pool, body);
+    } else {
+        pool_retire(pool, body, body_flat_size(body->size));
+    }
 }
 
 void view_copy(const View *view, uint32_t start, uint32_t count, Value *to)
@@ -69,7 +74,7 @@ static Handle *make_whole(Vm *vm, const Stored *stored, uint32_t size)
     return whole;
 }
 
-static NEVER_INLINE void start_draft(Vm *vm, Stored *stored)
+static NEVER_INLINE FLATTEN void start_draft(Vm *vm, Stored *stored)
 {
     host_claim_owner(vm, cell_of(stored)->owner);
     View view = body_view(atomic_load_explicit(&stored->body, memory_order_acquire));

@@ -50,9 +50,12 @@ TableEntry *table_enter(Table *table, uint64_t key, uint64_t subkey)
 
 void table_clear(Table *table)
 {
+    if (table->count == 0) {
+        return;
+    }
     if (table->capacity > KEPT_CAPACITY) {
         table_free(table);
-    } else if (table->count != 0) {
+    } else {
         memset(table->entries, 0, table->capacity * sizeof *table->entries);
         table->count = 0;
     }

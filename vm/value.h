@@ -72,6 +72,7 @@ struct String {
 struct Handle {
     uint8_t space;
     uint8_t tag;
+    uint16_t copy;   /* a hint for commit (vm/copier.c); any number will do */
     uint32_t size;   /* of `items`; in committed space only an array's is valid */
     Value *items;    /* in the nursery only; committed contents are in a Body */
     uint64_t serial; /* the creation number, by which handles hash and sort */

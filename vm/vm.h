@@ -72,7 +72,7 @@ struct Vm {
     Value *stack_clean;  /* below this the stack holds no stale pointer */
     int64_t fuel;        /* ticks until the next safe point */
     uint8_t plain_space; /* the space that can be written without an undo record, if any */
-    bool has_destructed; /* this task has, so a frame's own object may be dead */
+    bool has_destructed; /* a frame's own object may be dead */
     Nursery nursery;
     uint64_t next_serial;
     struct Pool *pool;
