@@ -4,8 +4,7 @@
  * run, and none is needed for correctness. Each costs about a hundred bytes of machine code and
  * some compile time, so the families hold only what is common in LPC.
  *
- * A family calls X(..., member) for each member. The preprocessor does not expand a macro within
- * itself, so a family that is to follow itself has a second name.
+ * A family calls X(..., member) for each member.
  */
 #ifndef VM_RUNS_H
 #define VM_RUNS_H
@@ -47,6 +46,9 @@
 /* The next statement begins. */
 #define AFTER_STATEMENT(X, op) FETCHES(X, op) X(op, MOVE) X(op, ADD_K)
 
+/* The same where a test has not jumped. */
+#define AFTER_TEST(X, op) OPERANDS(X, op) X(op, ADD_K) X(op, RETURN)
+
 /* Instrumented builds would take minutes to compile the runs, which hold no code of their own. */
 #ifndef HYDRA_FUSE_RUNS
 #define FUSED_PAIRS(X)
@@ -63,11 +65,13 @@
     INT_TESTS(X, ADD_K) INT_TESTS(X, ADD_INT) INT_TESTS(X, SIZEOF) INT_TESTS(X, STRLEN) \
     LOOP_TESTS(X, ADD_K) LOOP_TESTS(X, ADD_INT) LOOP_TESTS(X, INDEX) \
     AFTER_STATEMENT(X, STORE) AFTER_STATEMENT(X, STORE_K) AFTER_STATEMENT(X, SET_GLOBAL) \
-    AFTER_STATEMENT(X, IF_FALSE) AFTER_STATEMENT(X, IF_LESS_K) AFTER_STATEMENT(X, IF_LESS_INT) \
-    AFTER_STATEMENT(X, IF_AT_MOST_INT) \
-    X(IF_AT_LEAST_K, RETURN) X(SET_GLOBAL, RETURN_NIL) X(SET_GLOBAL, SET_GLOBAL) \
+    AFTER_TEST(X, IF_TRUE) AFTER_TEST(X, IF_FALSE) AFTER_TEST(X, IF_NIL) \
+    AFTER_TEST(X, IF_EQUAL_K) AFTER_TEST(X, IF_UNEQUAL_K) AFTER_TEST(X, IF_LESS_K) \
+    AFTER_TEST(X, IF_AT_LEAST_K) AFTER_TEST(X, IF_LESS_INT) AFTER_TEST(X, IF_AT_MOST_INT) \
+    X(SET_GLOBAL, RETURN_NIL) X(STORE, RETURN_NIL) X(SET_GLOBAL, SET_GLOBAL) X(LOAD_NIL, STORE) \
     X(LOAD_STRING, IF_EQUAL) X(LOAD_STRING, IF_UNEQUAL) X(TYPEOF, IF_EQUAL_K) \
-    X(TYPEOF, IF_UNEQUAL_K) X(CHECK, MOVE) X(CHECK, RETURN) CALLS(X, THIS_OBJECT)
+    X(TYPEOF, IF_UNEQUAL_K) X(SIZEOF, ADD_K) X(STRLEN, ADD_K) \
+    X(MOVE, CHECK) X(CHECK, MOVE) X(CHECK, RETURN) CALLS(X, THIS_OBJECT)
 
 #define FUSED_TRIPLES(X) \
     /* the step of a loop, with its test */ \
@@ -79,6 +83,8 @@
     /* op= on a variable */ \
     X(GET_GLOBAL, ADD_K, SET_GLOBAL) X(GET_GLOBAL, ADD_INT, SET_GLOBAL) \
     X(GET_GLOBAL, SUBTRACT_INT, SET_GLOBAL) \
+    /* an assignment by sscanf() */ \
+    X(IF_LESS_K, CHECK, MOVE) \
     /* the last two arguments of a call */ \
     CALLS(X, MOVE, MOVE) CALLS(X, MOVE, LOAD_INT) CALLS(X, MOVE, LOAD_STRING) \
     CALLS(X, LOAD_STRING, MOVE) CALLS(X, LOAD_STRING, LOAD_INT) CALLS(X, GET_GLOBAL, MOVE) \

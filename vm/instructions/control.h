@@ -5,6 +5,7 @@
 #include "vm/instructions/cursor.h"
 #include "vm/scope.h"
 #include "vm/slow_path.h"
+#include "vm/stored.h"
 
 ALWAYS_INLINE Outcome enter(Cursor *at, Frame *frame, const Instruction *code, Value *base)
 {
@@ -83,14 +84,15 @@ ALWAYS_INLINE const Program *greet(Vm *vm, Frame *frame, const Value *object)
         }
         frame->readable = known->readable;
         frame->writable = known->writable;
-    } else if (object->tag == TAG_LIGHT && object->handle->space == SPACE_NURSERY) {
-        Value *variables = object->handle->items + 1;
+    } else if (object->tag == TAG_LIGHT) {
+        const Value *variables = view_of(vm, object->handle).items + 1;
         known = object_entry(vm, object->handle->master);
         if (known->id != object->handle->master ||
             variables[-1].bits != (uint64_t)known->program->layout << LAYOUT_SHIFT) {
             return NULL;
         }
-        frame->readable = frame->writable = variables;
+        frame->readable = variables;
+        frame->writable = object->handle->space == SPACE_NURSERY ? (Value *)variables : NULL;
     } else {
         return NULL;
     }
