@@ -59,3 +59,29 @@ class StartUpTest(unittest.TestCase):
         self.start("")
         self.assertEqual(wrong.read_text(), text)
         self.assertEqual(right.stat().st_mtime, 1)
+
+    def test_errors_are_logged_if_the_driver_object_has_no_hooks_for_them(self):
+        (self.root / "src/bad.c").write_text("\nint;")
+        (self.root / "src/driver.c").write_text("""
+            void initialize() { catch(compile_object("/bad")); call_out("fail", 0); call_out("call", 0); }
+            void fail() { error("One\\nline"); }
+            void call() { shutdown(); "/other"->f(); }""")
+        result = self.start("", "-1")
+        self.assertEqual((result.returncode, result.stderr.splitlines()), (0, [
+            "hydra: /bad.c:2:4: error: expected a name before ';'",
+            "hydra: uncaught error: One\\x0aline",
+            "hydra: uncaught error: Missing function call_object() in driver object /driver"]))
+
+    def test_a_missing_standard_include_or_an_auto_object_that_inherits(self):
+        self.assertIn("cannot read /absent.h, the include_file", self.start('include_file = "/absent.h";').stderr)
+        (self.root / "src/auto.c").write_text('inherit "/driver";')
+        (self.root / "src/driver.c").write_text('void initialize() { compile_object("/auto"); }')
+        result = self.start("")
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("/auto.c:1:1: error: the auto object cannot inherit", result.stderr)
+
+    def test_megabytes_on_the_console_come_once(self):
+        (self.root / "src/driver.c").write_text("""
+            void initialize() { call_out("shout", 0); }
+            void shout() { int i; for (; i < 300000; i++) send_message(i + "\\n"); shutdown(); }""")
+        self.assertTrue(self.start("", "-2").stdout.split() == [str(i) for i in range(300000)])
