@@ -4,6 +4,7 @@
 #include "kernel/master.h"
 #include "kernel/special.h"
 #include "kernel/store/swap.h"
+#include "kernel/summand.h"
 #include "vm/object.h"
 
 enum {
@@ -226,8 +227,12 @@ void task_set_life(Task *task, uint32_t slot, uint64_t word)
 /* A destructed object stays so, which needs no validation. The acquire pairs with its commit. */
 bool host_is_gone(ObjectId object)
 {
-    return !life_matches(atomic_load_explicit(&lives[slot_of(object)].word, memory_order_acquire),
-                         object);
+    if (LIKELY(life_matches(
+            atomic_load_explicit(&lives[slot_of(object)].word, memory_order_acquire), object))) {
+        return false;
+    }
+    summand_has_seen_gone = true;
+    return true;
 }
 
 NEVER_INLINE FLATTEN Acquaintance *host_meet(Vm *vm, ObjectId object)

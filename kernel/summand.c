@@ -1,6 +1,8 @@
 /* The mark is that of a commit (kernel/transaction.h), made early. */
 #include "kernel/summand.h"
 
+_Thread_local bool summand_has_seen_gone;
+
 /* A reader validates under the shard's lock if it adds, so it is either added in or sees the mark.
  */
 void summand_start(Task *task, Timer *timer)
@@ -9,6 +11,7 @@ void summand_start(Task *task, Timer *timer)
         Claim *claim = &task->claims.items[0];
         task->summand_target = PEEK(timer->callout.target);
         task->bars_readers = claim->changed = true;
+        summand_has_seen_gone = false;
         atomic_fetch_or(&claim->object->version, task->number);
     }
     timers_start_summand(timer);
@@ -30,6 +33,7 @@ static bool keeps_to_itself(const Task *task)
         }
     }
     return task->mode == MODE_OPTIMISTIC && task->claims.count == 1 && !task->changes_lives &&
+           !summand_has_seen_gone &&
            (task->outbox.count | task->watches.count | task->effects.count | task->console.count) ==
                0;
 }

@@ -11,6 +11,10 @@
 
 #include "kernel/timers.h"
 
+/* Set when this thread finds an object destructed. That is no read, but may be news from a sender.
+ */
+extern _Thread_local bool summand_has_seen_gone;
+
 /* With the target as the task's one claim. */
 void summand_start(Task *task, Timer *timer);
 
