@@ -16,9 +16,10 @@ FLAGS_tsan := -O1 -g1 -fsanitize=thread
 FLAGS_stress := $(FLAGS_asan) -DHYDRA_COLLECT_ALWAYS
 FLAGS_yield := $(FLAGS_asan)
 FLAGS_fuzz := $(FLAGS_asan) -fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__
+FLAGS_coherence := -O2 -g -DNDEBUG
 FLAGS_coverage := -Og -g --coverage -fprofile-update=prefer-atomic -DNDEBUG
 ifndef FLAGS_$(VARIANT)
-$(error VARIANT must be release, debug, asan, tsan, stress, yield, fuzz or coverage)
+$(error VARIANT must be release, debug, asan, tsan, stress, yield, fuzz, coherence or coverage)
 endif
 
 # A newer compiler's new warning must not stop a user's build.
@@ -26,6 +27,7 @@ WERROR ?= $(if $(filter release,$(VARIANT)),,-Werror)
 
 # Nothing names mimalloc: it replaces malloc by being linked.
 LIBS_release := -Wl,--push-state,--no-as-needed -lmimalloc -Wl,--pop-state
+LIBS_coherence := $(LIBS_release) -Wl,--wrap=profile_start,--wrap=memcpy,--wrap=memset
 LIBS := $(LIBS_$(VARIANT)) -luv -ltelnet -lcrypto -lcrypt -lz -lsqlite3 -lxxhash -lm $(LDLIBS)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. -I$(OUT) $(CPPFLAGS)
 FLAGS := -Wall -Wextra $(WERROR) -pthread $(FLAGS_$(VARIANT)) $(CFLAGS)
@@ -47,6 +49,11 @@ SOURCES := $(sort $(shell find config vm compiler net kernel -name '*.c'))
 GENERATED := $(patsubst %.y,$(OUT)/%.tab.c,$(wildcard compiler/*.y)) \
 	$(patsubst %.l,$(OUT)/%.yy.c,$(wildcard compiler/*.l))
 OBJECTS := $(SOURCES:%.c=$(OUT)/%.o) $(GENERATED:.c=.o)
+# Here a model of the caches takes the place of ThreadSanitizer's library; see bench/README.md.
+ifeq ($(VARIANT),coherence)
+$(OBJECTS): private FLAGS += -fsanitize=thread --param tsan-instrument-func-entry-exit=0
+OBJECTS += $(OUT)/bench/coherence/model.o
+endif
 UNIT_OBJECTS := $(patsubst %.c,$(OUT)/%.o,$(wildcard test/unit/*.c))
 UNITS := $(patsubst %.o,%,$(filter %_test.o,$(UNIT_OBJECTS)))
 

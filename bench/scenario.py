@@ -88,12 +88,12 @@ class Bench:
             yield world
 
 
-def main(description: str | None, measurements: list[Callable[[Bench], Iterator[str]]]) -> int:
+def main(description: str | None, measurements: list[Callable[[Bench], Iterator[str]]], executors: int = 1) -> int:
     by_name = {measurement.__name__: measurement for measurement in measurements}
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("server", type=Path)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(by_name)} (default: all)")
-    parser.add_argument("-t", "--threads", type=int, default=1, help="executors (default: 1)")
+    parser.add_argument("-t", "--threads", type=int, default=executors, help=f"executors (default: {executors})")
     options = parser.parse_intermixed_args()
     if unknown := set(options.names) - set(by_name):
         parser.error(f"no such measurement: {', '.join(sorted(unknown))}")
