@@ -1,5 +1,7 @@
 """Runs many programs in one run of a server, and gives each its own part of the output."""
 
+from __future__ import annotations
+
 import re
 import shutil
 import subprocess
@@ -29,6 +31,11 @@ class BootFailure(Exception):
 class Result:
     lines: list[str]  # what is compared
     log: str  # everything, for people
+
+    def costs_more_than(self, other: Result) -> bool:
+        """Whether any task took more ticks."""
+        spent = [map(int, re.findall(r"^~ (\d+)", result.log, re.MULTILINE)) for result in (self, other)]
+        return any(own > theirs for own, theirs in zip(*spent))
 
     @property
     def stopped(self) -> bool:

@@ -66,7 +66,7 @@ def expand(random: Random, template: str, kinds: dict[str, list[str]], leaves: d
 
 
 def with_main(main: str, **others: str) -> Files:
-    ending = '\nvoid begin(object left) { catch(show(test())); "/driver"->finished(); }\n'
+    ending = '\nvoid begin(object left) { show(metered("test")); "/driver"->finished(); }\n'
     return {"base.c": "\n", "left.c": "\n", "right.c": "\n", "main.c": main + ending} | {
         f"{name}.c": text for name, text in others.items()}
 

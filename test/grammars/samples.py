@@ -14,6 +14,7 @@ WORD = re.compile(r"""(\w+) \s* = \s* (?: nomatch | /( (?: \\. | \[ (?:\\.|[^]])
                     | ( ' (?:\\.|[^'])* ' | \w+ )                                            # a symbol
                    """, re.DOTALL | re.VERBOSE)
 REGEXP_PART = re.compile(r"\\.|\[(?:\\.|[^]])*]|.", re.DOTALL)
+TOKEN_LIST = "S: S: S T "
 ALL_BYTES = bytes(range(256)).decode("latin-1")
 
 
@@ -159,7 +160,7 @@ def scanning(dice: random.Random) -> Sample:
     rules += [f"T: {symbol} ? rule{number}" for number, symbol in enumerate(sorted({*names, *quoted}))]
     dice.shuffle(rules)
     runs = (dice.choice(["a", "b", "c", "ab", "d", ".", "\xe9", "\0"]) * dice.choice([1, 1, 2, 20]) for _ in range(6))
-    return Sample("S: S: S T " + " ".join(rules), "".join(runs))
+    return Sample(TOKEN_LIST + " ".join(rules), "".join(runs))
 
 
 def faults(dice: random.Random) -> Sample:

@@ -2,8 +2,7 @@
 #include "kernel/kfun/parse/meter.h"
 
 enum {
-    CALL_TICKS = 20,
-    ALLOWANCE_TICKS = 360, /* with CALL_TICKS, less than DGD's price for a call */
+    ALLOWANCE_TICKS = 360, /* with a call's own, less than DGD's price for a call */
     ALLOWANCE_STEPS = 1 << 22,
     ALLOWANCE_STEPS_PER_BYTE = 16,
     STEPS_PER_TICK = 64,
@@ -26,7 +25,6 @@ void meter_open(Meter *meter, Vm *vm, size_t length)
         .outer = innermost,
     };
     innermost = meter;
-    vm_charge(vm, CALL_TICKS);
 }
 
 void meter_close(Meter *meter)

@@ -20,6 +20,10 @@
 #include <pthread.h>
 
 enum {
+    TICKS_PER_PARSE = 20
+};
+
+enum {
     MAX_REUSED_BYTES = 4 << 20 /* the vectors of a call that took more are freed */
 };
 
@@ -135,6 +139,7 @@ KFUN(parse_string, "mixed *parse_string(string grammar, string text, varargs int
 
     Call *call = begin_call(vm, (size_t)args[0].string->length + args[1].string->length);
     languages_acquire(&kept.languages, &call->meter, args[0].string, &call->language);
+    vm_charge(vm, TICKS_PER_PARSE); /* not before: on DGD a malformed grammar costs nothing */
     Value result = parse(call, args[1], (uint64_t)alternatives);
     meter_settle(&call->meter);
     vm_finish_deferred(vm);

@@ -1,9 +1,11 @@
 /* What generated programs call: printing that shows aliases, and the chain of their tasks. */
 
+#include <status.h>
 #include <type.h>
 
 #define DRIVER "/driver"
 #define TASKS 3
+#define PLENTY 1000000000
 
 private object *watched;
 
@@ -73,7 +75,23 @@ private string render(mixed value, mapping seen)
 
 static void show(mixed values...)
 {
-    DRIVER->print(render(values, ([ ])));
+    rlimits (0; -1) {
+        DRIVER->print(render(values, ([ ])));
+    }
+}
+
+/* Calls a function, and reports the ticks that it took. */
+static mixed metered(string function)
+{
+    mixed result;
+    int left;
+
+    rlimits (0; PLENTY) {
+        catch(result = call_other(this_object(), function));
+        left = status()[ST_TICKS];
+    }
+    DRIVER->spent(PLENTY - left);
+    return result;
 }
 
 void begin(object left)
@@ -98,7 +116,7 @@ void step(int task)
     if (task == TASKS) {
         DRIVER->finished();
     } else {
-        catch(call_other(this_object(), "task" + task));
+        metered("task" + task);
         call_out("step", 0, task + 1);
     }
 }

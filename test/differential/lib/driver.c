@@ -1,4 +1,4 @@
-/* Runs the programs named in /batch one after another. Lines that start with "@ " are compared. */
+/* Runs the programs named in /batch one after another. Lines that start with "@ " or "~ " are compared. */
 
 #include <trace.h>
 
@@ -9,6 +9,11 @@ int narrates; /* the program has asked for the hooks about objects to be shown *
 void print(string line)
 {
     send_message("@ " + line + "\n");
+}
+
+void spent(int ticks)
+{
+    send_message("~ " + ticks + "\n");
 }
 
 static void initialize()
