@@ -35,6 +35,14 @@ static void initialize()
     }
     "/ledger"->replace(0, actors, cells, users);
     print("ready");
+    if (CLIENTS == 0) {
+        call_out("start", 0);
+    }
+}
+
+static void restored(varargs int hotboot)
+{
+    print("ready");
 }
 
 static object telnet_connect(int port)
@@ -82,7 +90,7 @@ static void finish()
     actors[0]->audit();
     journals = actors + users + ({ scribe }) + "/ledger"->all();
     for (i = 0; i < sizeof(journals); i++) {
-        journals[i]->print_journal();
+        while ((journals[i] = journals[i]->print_journal()));
     }
     print("end " + implode(explode(conflict_report(), "\n")[1 + EXECUTORS .. 1 + EXECUTORS], ""));
     shutdown();
