@@ -49,5 +49,5 @@ def run(files: dict[str, str], config: str = "", executors: int = 2) -> Outcome:
         text = (root / "log").read_text("latin-1")
     if status != 0:
         ending = f"exit status {status}" if status else "out of memory" if peak > MEBIBYTES else "out of time"
-        raise AssertionError(f"{ending}, at {peak} MiB\n{text[-2000:]}")
+        raise AssertionError(f"{ending}, at {peak} MiB\n{text[-3500:]}")
     return Outcome([line[2:] for line in text.splitlines() if line.startswith("@ ")], text, peak)
