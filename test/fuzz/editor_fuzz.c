@@ -1,4 +1,4 @@
-/* Editor commands: see world/targets/editor.c. */
+/* Editor commands: see world/targets/editor.c.lpc. */
 #include "test/fuzz/world.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

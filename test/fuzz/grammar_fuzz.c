@@ -1,4 +1,4 @@
-/* Grammars of parse_string(): see world/targets/grammar.c. */
+/* Grammars of parse_string(): see world/targets/grammar.c.lpc. */
 #include "test/fuzz/world.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -78,6 +78,21 @@ def telnet() -> Iterator[bytes]:
     yield b"\xff" + b"long line " * 300
 
 
+def encoding() -> Iterator[bytes]:
+    """A record for each kind of value in docs/snapshot_format.md, as the two variables of an object."""
+    values = [
+        (b"\0", b""), (b"\1\x54", b""), (b"\2" + bytes(6) + b"\xf8\x3f", b""), (b"\3\3one", b""),
+        (b"\x08\3two", b""), (b"\x09\x40" + b"x" * 64, b""), (b"\4\3\0", b""), (b"\5\7", b"\2\x0a\0\1\2"),
+        (b"\6\7", b"\1\2\3\1k\x0a\0\1\4\0"), (b"\5\7", b"\xd8\4" + b"\1\2" * 600),
+        *((b"\7\7" + bytes([slot, 0]), b"\3\1\0\x0a\0\0") for slot in range(1, 12)),
+    ]
+    callouts = [b"", b"\0\1\2\x08\0\x08\3use\1\1\2", b"\1\1\2\x08\0\3\3use\2\x0b\0\5\x09\1\x0a\0",
+                b"\0\1\3\4\x7f" + bytes(8) + b"\x08\3use\0"]
+    for value, contents in values:
+        for record in callouts:
+            yield bytes([len(record)]) + b"\3\1\0" + value + b"\1\2" + contents + record
+
+
 SAMPLES: dict[str, Callable[[], Iterator[bytes]]] = {
-    function.__name__: function for function in (source, config, save, grammar, editor, sscanf, telnet)
+    function.__name__: function for function in (source, config, save, grammar, editor, sscanf, telnet, encoding)
 }

@@ -1,4 +1,4 @@
-/* Save files: see world/targets/save.c. */
+/* Save files: see world/targets/save.c.lpc. */
 #include "test/fuzz/world.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

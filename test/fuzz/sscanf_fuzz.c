@@ -1,4 +1,4 @@
-/* Formats of sscanf(): see world/targets/sscanf.c. */
+/* Formats of sscanf(): see world/targets/sscanf.c.lpc. */
 #include "test/fuzz/world.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-/* Runs the server on a thread of its own, and hands it each input as two events. */
+/* Runs the server on a thread of its own, and hands it each input as events. */
 #include "test/fuzz/world.h"
 
 #include "kernel/driver.h"
@@ -21,6 +21,7 @@ enum {
 static const char *current_target;
 static const uint8_t *current_data;
 static size_t current_size;
+static WorldStage *current_stage;
 static sem_t turn; /* posted when the server is ready for an input */
 
 /* The world is never taken apart, and lies in mapped memory that the leak checker skips. */
@@ -117,20 +118,42 @@ static void run_feed(Vm *vm, Event *event)
 }
 
 /* The check queues behind the callouts that the input has started. */
-static void finish_feed(Event *event, bool ran)
+static void post_check(Event *event, bool ran)
 {
     static Event check = {run_check, finish_check};
     (void)event, (void)ran;
     event_post(SYSTEM_OBJECT, &check);
 }
 
+static void run_stage(Vm *vm, Event *event)
+{
+    (void)event;
+    current_stage(vm, current_data, current_size);
+}
+
+static void finish_feed(Event *event, bool ran)
+{
+    static Event stage = {run_stage, post_check};
+    if (current_stage != NULL) {
+        event_post(SYSTEM_OBJECT, &stage);
+    } else {
+        post_check(event, ran);
+    }
+}
+
 void world_feed(const char *target, const uint8_t *data, size_t size)
+{
+    world_feed_with(target, data, size, NULL);
+}
+
+void world_feed_with(const char *target, const uint8_t *data, size_t size, WorldStage *between)
 {
     static Event feed = {run_feed, finish_feed};
     if (current_target == NULL) {
         boot();
     }
     current_target = target;
+    current_stage = between;
     current_data = data;
     current_size = size < LONGEST_INPUT ? size : LONGEST_INPUT;
     event_post(SYSTEM_OBJECT, &feed);
