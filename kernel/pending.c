@@ -9,6 +9,7 @@
 #include "kernel/queue.h"
 #include "kernel/summand.h"
 #include "vm/array.h"
+#include "vm/cost.h"
 #include "vm/host.h"
 
 enum {
@@ -249,6 +250,7 @@ Value pending_list(Task *task, ObjectId object)
     vm_defer(vm, free_listing, listing);
     watch(task, object, lock_and_gather(object, listing));
     add_own(task, object, listing);
+    cost_elements(vm, listing->count);
     size_t count = 0;
     VECTOR_EACH (timer, *listing) {
         if (!timer->callout.removed && timer->callout.handle != task->running_handle) {

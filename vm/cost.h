@@ -14,7 +14,8 @@
 enum {
     COST_FREE_BYTES = 1 << 20,
     COST_BYTES_PER_TICK = 64,
-    COST_BYTES_PER_PAIR = 256, /* hashing a pair takes about as long as copying this much */
+    COST_FREE_PAIRS = 32767, /* DGD's largest mapping */
+    COST_TICKS_PER_PAIR = 2,
 };
 
 /* For copying, comparing or searching that many bytes. */
@@ -31,10 +32,12 @@ static inline void cost_elements(Vm *vm, size_t elements)
     cost_bytes(vm, elements * sizeof(Value));
 }
 
-/* For copying the pairs of a mapping, which DGD does free of charge while they are unsorted. */
+/* For copying or counting the pairs of a mapping, which DGD does free of charge while they are unsorted. */
 static inline void cost_pairs(Vm *vm, size_t pairs)
 {
-    cost_bytes(vm, pairs * COST_BYTES_PER_PAIR);
+    if (UNLIKELY(pairs > COST_FREE_PAIRS)) {
+        vm_charge(vm, (int64_t)(pairs - COST_FREE_PAIRS) * COST_TICKS_PER_PAIR);
+    }
 }
 
 #endif

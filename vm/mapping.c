@@ -8,6 +8,7 @@
 #include "vm/mapping.h"
 
 #include "vm/collection.h"
+#include "vm/cost.h"
 #include "vm/host.h"
 #include "vm/table.h"
 #include "vm/undo.h"
@@ -393,6 +394,7 @@ uint32_t mapping_size(Vm *vm, Handle *mapping)
     if (view.references == 0) {
         return view.pairs;
     }
+    cost_pairs(vm, view.pairs);
     uint32_t size = 0;
     for (uint32_t i = 0; i < view.size; i += 2) {
         const Value *pair = view_at(&view, i);

@@ -1,6 +1,7 @@
 /* Equality, hashing and order of values. */
 #include "vm/value.h"
 
+#include "vm/cost.h"
 #include "vm/string.h"
 #include "vm/table.h"
 
@@ -35,6 +36,10 @@ bool value_same(Value left, Value right)
 
 bool value_equal(Vm *vm, Value left, Value right)
 {
+    if (left.tag == TAG_STRING && right.tag == TAG_STRING) {
+        cost_bytes(vm, left.string->length == right.string->length ? left.string->length : 0);
+        return string_equal(left.string, right.string);
+    }
     if (value_same(left, right)) {
         return true;
     }

@@ -8,6 +8,7 @@
 #include "vm/kfun.h"
 #include "vm/vm.h"
 
+#include <math.h>
 #include <openssl/bn.h>
 #include <openssl/err.h>
 
@@ -135,7 +136,7 @@ static Value finish(const Calculation *calculation, const BIGNUM *number)
 static void pay_for_division(Vm *vm, const BIGNUM *dividend, const BIGNUM *divisor)
 {
     double quotient_words = words(dividend) - words(divisor);
-    pay(vm, quotient_words > 0 ? quotient_words * (words(divisor) + 1) : 0, 1);
+    pay(vm, quotient_words > 0 ? quotient_words * fmax(words(divisor), 1) : 0, 1);
 }
 
 /* Reduces the magnitude in place, and keeps the sign. */

@@ -11,6 +11,9 @@ fuzz:
 
 fuzzers: $(FUZZERS)
 
+# Optimising the instrumented loop takes clang minutes.
+build/fuzz/vm/interpreter.o: private FLAGS += -O0
+
 $(OUT)/fuzzers.a: $(filter-out %/main.o %_fuzz.o,$(OBJECTS) $(FUZZ_OBJECTS)) $(OUT)/objects
 	$(call SAY,AR) rm -f $@; $(AR) rcsT $@ $(filter %.o,$^)
 
