@@ -22,10 +22,15 @@ enum {
     SIGN_BIT = 0x80,
 };
 
-/* The numbers of one kfun call. They are freed together, also after an error. */
+/*
+ * The numbers of one kfun call. They are freed together, also after an error. libcrypto wants all
+ * taken from a context before it calculates with that.
+ */
 typedef struct Calculation {
     Vm *vm;
     BN_CTX *context;
+    BIGNUM *left, *right, *modulus, *exponent;
+    BIGNUM *spare; /* for a result that may not be written over an operand */
 } Calculation;
 
 static void require(const Calculation *calculation, bool succeeded)
@@ -38,23 +43,24 @@ static void require(const Calculation *calculation, bool succeeded)
 
 static void free_context(void *context)
 {
+    BN_CTX_end(context);
     BN_CTX_free(context);
 }
 
 static Calculation begin(Vm *vm)
 {
-    Calculation calculation = {vm, BN_CTX_new()};
-    require(&calculation, calculation.context != NULL);
-    vm_defer(vm, free_context, calculation.context);
-    BN_CTX_start(calculation.context);
+    BN_CTX *context = BN_CTX_new();
+    Calculation calculation = {.vm = vm, .context = context};
+    require(&calculation, context != NULL);
+    BN_CTX_start(context);
+    vm_defer(vm, free_context, context);
+    calculation.left = BN_CTX_get(context);
+    calculation.right = BN_CTX_get(context);
+    calculation.modulus = BN_CTX_get(context);
+    calculation.exponent = BN_CTX_get(context);
+    calculation.spare = BN_CTX_get(context);
+    require(&calculation, calculation.spare != NULL); /* once one has failed, all do */
     return calculation;
-}
-
-static BIGNUM *new_number(const Calculation *calculation)
-{
-    BIGNUM *number = BN_CTX_get(calculation->context);
-    require(calculation, number != NULL);
-    return number;
 }
 
 static void pay(Vm *vm, double steps, int steps_per_tick)
@@ -86,7 +92,7 @@ static void negate(unsigned char *bytes, size_t length)
     }
 }
 
-static BIGNUM *decode(const Calculation *calculation, Value value)
+static BIGNUM *decode(const Calculation *calculation, Value value, BIGNUM *number)
 {
     const String *string = value.string;
     if (string->length > MAX_NUMBER_BYTES) {
@@ -99,7 +105,6 @@ static BIGNUM *decode(const Calculation *calculation, Value value)
         negate(memcpy(copy, magnitude, string->length), string->length);
         magnitude = copy;
     }
-    BIGNUM *number = new_number(calculation);
     require(calculation, BN_bin2bn(magnitude, (int)string->length, number) != NULL);
     BN_set_negative(number, is_negative(string));
     return number;
@@ -112,7 +117,7 @@ static BIGNUM *decode_modulus(const Calculation *calculation, const char *kfun, 
     if (count <= index) {
         vm_error(calculation->vm, "Too few arguments for kfun %s", kfun);
     }
-    BIGNUM *modulus = decode(calculation, args[index]);
+    BIGNUM *modulus = decode(calculation, args[index], calculation->modulus);
     if (BN_is_zero(modulus) || BN_is_negative(modulus)) {
         vm_error(calculation->vm, "Invalid modulus");
     }
@@ -124,7 +129,7 @@ static Value finish(const Calculation *calculation, const BIGNUM *number)
 {
     size_t length = (size_t)BN_num_bits(number) / 8 + 1;
     unsigned char *bytes = vm_scratch(calculation->vm, length);
-    BN_bn2binpad(number, bytes, (int)length);
+    require(calculation, BN_bn2binpad(number, bytes, (int)length) >= 0);
     if (BN_is_negative(number)) {
         negate(bytes, length);
     }
@@ -144,7 +149,8 @@ static BIGNUM *reduce(const Calculation *calculation, BIGNUM *number, const BIGN
 {
     if (BN_ucmp(number, modulus) >= 0) {
         pay_for_division(calculation->vm, number, modulus);
-        require(calculation, BN_mod(number, number, modulus, calculation->context));
+        require(calculation, BN_mod(calculation->spare, number, modulus, calculation->context));
+        BN_swap(number, calculation->spare);
     }
     return number;
 }
@@ -181,7 +187,8 @@ static void divide(const Calculation *calculation, BIGNUM *left, BIGNUM *right,
         vm_error(calculation->vm, "Division by zero");
     }
     pay_for_division(calculation->vm, left, right);
-    require(calculation, BN_div(left, NULL, left, right, calculation->context));
+    require(calculation, BN_div(calculation->spare, NULL, left, right, calculation->context));
+    BN_swap(left, calculation->spare);
     reduce(calculation, left, modulus);
 }
 
@@ -195,6 +202,7 @@ static BIGNUM *invert(const Calculation *calculation, BIGNUM *number, const BIGN
     if (BN_is_one(modulus)) {
         require(calculation, BN_one(number));
     } else if (BN_mod_inverse(number, number, modulus, calculation->context) == NULL) {
+        require(calculation, ERR_GET_REASON(ERR_peek_last_error()) == BN_R_NO_INVERSE);
         ERR_clear_error();
         vm_error(calculation->vm, "No inverse");
     }
@@ -213,9 +221,8 @@ static void raise_to(const Calculation *calculation, BIGNUM *left, BIGNUM *right
     BN_set_negative((BN_is_negative(right) ? invert : reduce)(calculation, left, modulus), false);
     BN_set_negative(right, false);
     pay(calculation->vm, BN_num_bits(right) * (words(modulus) * words(modulus) + 0.5), 1);
-    BIGNUM *power = new_number(calculation);
-    require(calculation, BN_mod_exp(power, left, right, modulus, calculation->context));
-    BN_swap(left, power);
+    require(calculation, BN_mod_exp(calculation->spare, left, right, modulus, calculation->context));
+    BN_swap(left, calculation->spare);
     BN_set_negative(left, negative);
 }
 
@@ -223,8 +230,8 @@ static Value calculate(Vm *vm, const char *kfun, Operation *operation, const Val
 {
     Calculation calculation = begin(vm);
     const BIGNUM *modulus = decode_modulus(&calculation, kfun, args, count, 2);
-    BIGNUM *left = decode(&calculation, args[0]);
-    operation(&calculation, left, decode(&calculation, args[1]), modulus);
+    BIGNUM *left = decode(&calculation, args[0], calculation.left);
+    operation(&calculation, left, decode(&calculation, args[1], calculation.right), modulus);
     return finish(&calculation, left);
 }
 
@@ -280,7 +287,7 @@ KFUN(asn_mod, "string asn_mod(string number, string modulus)",
 {
     Calculation calculation = begin(vm);
     const BIGNUM *modulus = decode_modulus(&calculation, "asn_mod", args, count, 1);
-    return finish(&calculation, reduce(&calculation, decode(&calculation, args[0]), modulus));
+    return finish(&calculation, reduce(&calculation, decode(&calculation, args[0], calculation.left), modulus));
 }
 
 KFUN(asn_modinv, "string asn_modinv(string number, string modulus)",
@@ -290,7 +297,7 @@ KFUN(asn_modinv, "string asn_modinv(string number, string modulus)",
 {
     Calculation calculation = begin(vm);
     const BIGNUM *modulus = decode_modulus(&calculation, "asn_modinv", args, count, 1);
-    return finish(&calculation, invert(&calculation, decode(&calculation, args[0]), modulus));
+    return finish(&calculation, invert(&calculation, decode(&calculation, args[0], calculation.left), modulus));
 }
 
 KFUN(asn_lshift, "string asn_lshift(string number, int bits, varargs string modulus)",
@@ -304,12 +311,12 @@ KFUN(asn_lshift, "string asn_lshift(string number, int bits, varargs string modu
     }
     Calculation calculation = begin(vm);
     const BIGNUM *modulus = decode_modulus(&calculation, "asn_lshift", args, count, 2);
-    BIGNUM *number = decode(&calculation, args[0]);
+    BIGNUM *number = decode(&calculation, args[0], calculation.left);
 
     /* From here on a modular power of two takes fewer steps than dividing the shifted number. */
     if (bits / WORD_BITS > BN_num_bits(modulus) || bits > (int64_t)MAX_NUMBER_BYTES * 8) {
-        BIGNUM *power = new_number(&calculation);
-        BIGNUM *exponent = new_number(&calculation);
+        BIGNUM *power = calculation.right;
+        BIGNUM *exponent = calculation.exponent;
         require(&calculation, BN_set_word(power, 2) && BN_set_word(exponent, (BN_ULONG)bits));
         raise_to(&calculation, power, exponent, modulus);
         multiply(&calculation, number, power, modulus);
@@ -330,7 +337,7 @@ KFUN(asn_rshift, "string asn_rshift(string number, int bits)",
         vm_error(vm, "Negative right shift");
     }
     Calculation calculation = begin(vm);
-    BIGNUM *number = decode(&calculation, args[0]);
+    BIGNUM *number = decode(&calculation, args[0], calculation.left);
     int length = BN_num_bits(number);
     require(&calculation, BN_rshift(number, number, bits < length ? (int)bits : length));
     return finish(&calculation, number);
@@ -341,8 +348,8 @@ KFUN(asn_cmp, "int asn_cmp(string left, string right)",
      "    asn_cmp(\"\\xff\", \"\\x00\\x01\") => -1\n")
 {
     Calculation calculation = begin(vm);
-    const BIGNUM *left = decode(&calculation, args[0]);
-    int order = BN_cmp(left, decode(&calculation, args[1]));
+    const BIGNUM *left = decode(&calculation, args[0], calculation.left);
+    int order = BN_cmp(left, decode(&calculation, args[1], calculation.right));
     vm_finish_deferred(vm);
     return value_int(order);
 }

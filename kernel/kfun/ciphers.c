@@ -8,6 +8,7 @@
 #include "vm/kfun.h"
 #include "vm/vm.h"
 
+#include <openssl/err.h>
 #include <openssl/evp.h>
 
 #define ENCRYPTION_MARK "DES+"
@@ -67,14 +68,18 @@ static String *apply_des(Vm *vm, const String *prepared, const String *message)
     for (int i = 0; i < 3; i++) {
         memcpy(keys[i], prepared->text + MARK_SIZE, BLOCK_SIZE);
     }
+    int done = 0;
+    int rest = 0;
     EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
     bool good = context != NULL &&
                 EVP_CipherInit_ex(context, EVP_des_ede3_ecb(), NULL, (unsigned char *)keys, NULL,
                                   encrypting) &&
                 EVP_CIPHER_CTX_set_padding(context, 0) &&
-                EVP_CipherUpdate(context, bytes, &length, bytes, length);
+                EVP_CipherUpdate(context, bytes, &done, bytes, length) &&
+                EVP_CipherFinal_ex(context, bytes + done, &rest) && done + rest == length;
     EVP_CIPHER_CTX_free(context);
     if (!good) {
+        ERR_clear_error();
         vm_error(vm, "The system's libcrypto refuses DES");
     }
     return result;

@@ -3,6 +3,7 @@
 #include "vm/kfun.h"
 #include "vm/vm.h"
 
+#include <openssl/err.h>
 #include <openssl/evp.h>
 #include <zlib.h>
 
@@ -74,6 +75,7 @@ static String *digest(Vm *vm, const EVP_MD *method, const Value *parts, int coun
     good = good && EVP_DigestFinal_ex(context, (unsigned char *)result->text, NULL);
     EVP_MD_CTX_free(context);
     if (!good) {
+        ERR_clear_error();
         vm_error(vm, "The system's libcrypto refuses %s", EVP_MD_name(method));
     }
     return result;

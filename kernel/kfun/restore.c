@@ -12,7 +12,6 @@
 #include "kernel/task.h"
 #include "vm/array.h"
 #include "vm/convert.h"
-#include "vm/cost.h"
 #include "vm/kfun.h"
 #include "vm/mapping.h"
 
@@ -389,7 +388,6 @@ KFUN(restore_object, "int restore_object(string file)",
     if (!text) {
         return value_int(0);
     }
-    cost_bytes(vm, length);
 
     Restorer *restorer = memory_alloc(sizeof *restorer);
     *restorer =

@@ -1,4 +1,4 @@
-"""No path, symbolic link or special file takes a file kfun or the editor outside the base directory."""
+"""No path, symbolic link or special file takes a file kfun, the editor or #include outside the base directory."""
 
 import os
 import shutil
@@ -14,12 +14,19 @@ string path_read(string path) { return path; }
 string path_write(string path) { return path; }
 int saves(string path) { secret = "overwritten"; return !catch(save_object(path)); }
 int edits(string command) { return sscanf(editor(command), "%%*s characters"); }
+mixed include_file(string from, string path) { return path; }
+int includes(string path)
+{
+    string *text;
+    return !catch(text = preprocess_file("/f.c", "#include " + path + "\\n")) && sscanf(text[0], "%%*skept");
+}
 void initialize() { editor("a"); editor("overwritten"); editor("."); %s shutdown(); }
 """
 
 # Each is true in LPC if it reached the file.
 READS = ["read_file(%s)", "restore_object(%s)", "sizeof(get_dir(%s)[0])", 'sizeof(get_dir(%s + "*")[0])',
-         'edits("r " + %s)', '!catch(compile_object(%s))']
+         'edits("r " + %s)', '!catch(compile_object(%s))', '!catch(preprocess_file(%s))',
+         r'includes("\"" + %s + "\"")', 'includes("<../" + %s + ">")']
 WRITES = ['write_file(%s, "x")', 'write_file(%s, "x", 1)', 'edits("w! " + %s)', 'edits("w! >> " + %s)']
 ENTRIES = ["remove_file(%s)", "saves(%s)", 'rename_file(%s, "/stolen")', 'rename_file("/inside/file", %s + "2")',
            'make_dir(%s + "3")', 'remove_dir(%s + "_folder")']
