@@ -180,6 +180,7 @@ FLATTEN void lifecycle_destruct(Task *task, ObjectId object)
     }
     change_flags(task, object, LIFE_ENDED, LIFE_ALIVE);
     vm->has_destructed |= !is_clone || is_running(vm, object);
+    vm->counted = NULL;
     if (is_clone) {
         *(SlotChange *)task_effect(vm, &kind, sizeof(SlotChange)) =
             (SlotChange){task, slot_of(object), slot_of(master->id)};

@@ -168,6 +168,7 @@ void collector_run(Vm *vm)
     struct NurseryChunk *old = nursery_detach(nursery);
     nursery->unlimited = true;
     vm->roots = 0;
+    vm->counted = NULL;
     trace_stack(vm);
     trace_drafts(vm);
     host_trace(vm);

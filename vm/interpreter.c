@@ -16,7 +16,7 @@
  * Each instruction of a run finds its operands from the run's start, so that none waits for the
  * cursor to move. Hiding the start keeps the compiler from moving it early, in a second register.
  */
-ALWAYS_INLINE const Instruction *past(const Instruction *start, int count)
+__attribute__((unused)) ALWAYS_INLINE const Instruction *past(const Instruction *start, int count)
 {
     __asm__ volatile("" : "+r"(start));
     return start + count;

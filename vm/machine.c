@@ -51,6 +51,7 @@ void vm_reset(Vm *vm)
     vm->acquainted_count = 0;
     vm->has_destructed = false;
     vm->roots = vm->held = 0;
+    vm->counted = NULL;
     vm->frames[0].top = vm->stack;
     limits_clear_step(vm->stack);
     vm->stack_clean = vm->stack + STACK_STEP;

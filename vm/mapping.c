@@ -371,16 +371,33 @@ Handle *mapping_copy(Vm *vm, Handle *mapping)
     return copy_with_room(vm, mapping, 0);
 }
 
+static void put_all(Vm *vm, Handle *mapping, const View *view)
+{
+    for (uint32_t i = 0; i < view->size; i += 2) {
+        const Value *pair = view_at(view, i);
+        if (pair[1].tag != TAG_NIL && pair_lives(vm, pair)) {
+            put(vm, mapping, pair[0], pair[1], false);
+        }
+    }
+}
+
+/* Pairs come in the order of their hashes, and many at once would crowd a table that grows by steps. */
+bool mapping_absorb(Vm *vm, Handle *mapping, Handle *more)
+{
+    View view = view_of(vm, more);
+    if (view.pairs > mapping->pairs / 4 || mapping->pairs + view.pairs > vm_settings.array_size) {
+        return false;
+    }
+    cost_pairs(vm, view.pairs);
+    put_all(vm, mapping, &view);
+    return true;
+}
+
 Handle *mapping_merge(Vm *vm, Handle *left, Handle *right)
 {
     View view = view_of(vm, right);
     Handle *merged = copy_with_room(vm, left, view.pairs);
-    for (uint32_t i = 0; i < view.size; i += 2) {
-        const Value *pair = view_at(&view, i);
-        if (pair[1].tag != TAG_NIL && pair_lives(vm, pair)) {
-            put(vm, merged, pair[0], pair[1], false);
-        }
-    }
+    put_all(vm, merged, &view);
     if (merged->pairs > vm_settings.array_size &&
         mapping_size(vm, merged) > vm_settings.array_size) {
         vm_error(vm, "Mapping too large");
@@ -391,7 +408,7 @@ Handle *mapping_merge(Vm *vm, Handle *left, Handle *right)
 uint32_t mapping_size(Vm *vm, Handle *mapping)
 {
     View view = view_of(vm, mapping);
-    if (view.references == 0) {
+    if (view.references == 0 || mapping == vm->counted) {
         return view.pairs;
     }
     cost_pairs(vm, view.pairs);
@@ -400,6 +417,7 @@ uint32_t mapping_size(Vm *vm, Handle *mapping)
         const Value *pair = view_at(&view, i);
         size += pair[1].tag != TAG_NIL && pair_lives(vm, pair);
     }
+    vm->counted = size == view.pairs ? mapping : NULL;
     return size;
 }
 

@@ -106,6 +106,8 @@
     X(INDEX_K,           "ABkt")  /* A = B[k] */ \
     X(STORE,             "ABC")   /* A[B] = C; a string in A is replaced by the changed one */ \
     X(STORE_K,           "ACk")   /* A[k] = C */ \
+    X(STORE_PRIVATE,     "ABCD")  /* STORE, with the mark of vm/private.h from D */ \
+    X(ADD_PRIVATE,       "ABD")   /* A += B, likewise */ \
     X(RANGE,             "ABCk")  /* A = A[B .. C]; k has bit 0 if B is given, bit 1 if C is */ \
     X(CHECK_UNPACK,      "Ak")    /* A is an array that can be assigned to k lvalues */ \
     X(SIZEOF,            "AB")    /* these three stand for the kfuns, errors included */ \

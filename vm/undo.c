@@ -65,5 +65,6 @@ void undo_back_to(Vm *vm, size_t count)
         }
     }
     vm->nursery.unlimited = false;
+    vm->counted = NULL;
     undo_restart_filter(vm);
 }

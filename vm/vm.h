@@ -94,6 +94,8 @@ struct Vm {
     VECTOR(struct PageDraft) page_drafts;
     VECTOR(Handle *) unvisited; /* the work list of whichever collector is running */
     VECTOR(String *) long_strings;
+    uint64_t parameters_shown; /* by call_trace(), in all tasks so far */
+    const Handle *counted;     /* a mapping that is known to hold no destructed object */
     size_t held;  /* bytes outside the nursery that are free only when the task has ended */
     size_t roots; /* values that the running collection has started from */
 

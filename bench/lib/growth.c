@@ -1,6 +1,6 @@
 /*
- * Times one idiom for bench/growth, which writes /idiom.h. At each size, the idiom is repeated for
- * at least SECONDS, and the best of TRIALS such runs counts.
+ * Runs one idiom ROUNDS times at one SIZE, for bench/growth, which writes /idiom.h and takes the
+ * time.
  */
 
 #include "/idiom.h"
@@ -9,31 +9,26 @@
 
 VARIABLES;
 
-/* Inputs, made before the clock starts. */
+/* Inputs, which a run of no rounds makes too. */
 int *low, *high;
 string *words, line;
 mapping table;
 
-int *sizes, n, trial, rounds;
-float best;
-mixed *started;
+int n, rounds;
 
-static void next_size();
+static void next_round()
+{
+    if (rounds++ < ROUNDS) {
+        call_out("start_round", 0);
+    } else {
+        DRIVER->print("Done");
+        shutdown();
+    }
+}
 
 void launch()
 {
-    sizes = SIZES;
-    next_size();
-}
-
-static void next_size()
-{
-    if (sizeof(sizes) == 0) {
-        shutdown();
-        return;
-    }
-    n = sizes[0];
-    sizes = sizes[1 ..];
+    n = SIZE;
     low = allocate_int(n);
     high = allocate_int(n);
     words = allocate(n);
@@ -45,39 +40,15 @@ static void next_size()
         table[words[i]] = i;
     }
     line = implode(words, " ");
-    trial = 0;
-    call_out("start_trial", 0);
-}
-
-static void start_trial()
-{
-    rounds = 0;
-    started = millitime();
-    call_out("start_round", 0);
+    next_round();
 }
 
 static void end_round(int count)
 {
-    mixed *now;
-    float seconds;
-
     if (count != n) {
         error("the idiom gave " + count + " parts, not " + n);
     }
-    rounds++;
-    now = millitime();
-    seconds = (float) (now[0] - started[0]) + now[1] - started[1];
-    if (seconds < SECONDS) {
-        call_out("start_round", 0);
-        return;
-    }
-    if (trial++ == 0 || seconds / (float) rounds < best) {
-        best = seconds / (float) rounds;
-    }
-    if (trial == TRIALS) {
-        DRIVER->print("Time: " + best);
-    }
-    call_out((trial == TRIALS) ? "next_size" : "start_trial", 0);
+    next_round();
 }
 
 #ifdef IN_TASKS

@@ -17,6 +17,7 @@ typedef struct Place {
     Register index;       /* unless that is a small constant */
     struct Place *origin; /* of a container that may be a string, unless it is a local */
     bool is_copy;         /* the container is a copy of a local that may change meanwhile */
+    Register mark;        /* if not 0, the container is private (private.c) */
     struct Place *earlier;
 } Place;
 
@@ -69,6 +70,8 @@ static void store_element(Compilation *c, int line, const Place *place, Register
     const Node *index = place->lvalue->right;
     if (node_is_small(index)) {
         EMIT(c, line, STORE_K, .a = container, .c = value, .k = (int32_t)index->integer);
+    } else if (place->mark != 0 && !place->is_copy) {
+        EMIT(c, line, STORE_PRIVATE, .a = container, .b = place->index, .c = value, .d = place->mark);
     } else {
         EMIT(c, line, STORE, .a = container, .b = place->index, .c = value);
     }
@@ -149,14 +152,12 @@ static Register generate_unpack(Compilation *c, const Node *node)
     return array;
 }
 
-Register generate_assignment(Compilation *c, const Node *node, bool wanted)
+static Register assign(Compilation *c, const Node *node, bool wanted, Register mark)
 {
-    if (node->kind == NODE_UNPACK) {
-        return generate_unpack(c, node);
-    }
     const Node *lvalue = node->left;
     bool wants_old = wanted && node->kind == NODE_POSTFIX;
-    const Place *place = place_prepare(c, lvalue, node->right->writes, true);
+    Place *place = place_prepare(c, lvalue, node->right->writes, true);
+    place->mark = mark;
     Register old = 0;
     if (node->third || wants_old) {
         old = temporary(c);
@@ -174,6 +175,28 @@ Register generate_assignment(Compilation *c, const Node *node, bool wanted)
     }
     place_store(c, lvalue->kind == NODE_INDEX ? lvalue->line : node->line, place, value);
     return wants_old ? old : value;
+}
+
+Register generate_assignment(Compilation *c, const Node *node, bool wanted)
+{
+    return node->kind == NODE_UNPACK ? generate_unpack(c, node) : assign(c, node, wanted, 0);
+}
+
+void generate_expression_statement(Compilation *c, const Node *node)
+{
+    int top = c->emitter.top;
+    Register string_mark = private_mark(c, private_string_store(node));
+    Register mapping_mark = private_mark(c, private_mapping_sum(node));
+    if (string_mark != 0) {
+        assign(c, node, false, string_mark);
+    } else if (mapping_mark != 0) {
+        Register local = generate_operand(c, node->left);
+        Register more = generate_operand(c, node->right->right);
+        EMIT(c, node->right->line, ADD_PRIVATE, .a = local, .b = more, .d = mapping_mark);
+    } else {
+        generate_effect(c, node);
+    }
+    c->emitter.top = top;
 }
 
 /* The array that is spread over the end of a call to sscanf(). */

@@ -24,7 +24,7 @@ void emit_start(Compilation *c, int local_registers)
     e->reachable = true;
     e->first_temporary = e->top = e->register_count = local_registers;
     e->guards = e->catches = 0;
-    e->unset = 0;
+    e->unset = e->private_locals = 0;
     e->last_label = 0;
 }
 

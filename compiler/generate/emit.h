@@ -43,6 +43,9 @@ typedef struct Emitter {
     int guards;  /* open catch and rlimits blocks */
     int catches; /* open CATCH instructions */
 
+    uint64_t private_locals; /* those that the open loops may change in place */
+    Register private_marks[TRACKED_REGISTERS];
+
     uint64_t unset; /* locals that may still hold their first value here */
     uint32_t first_values[TRACKED_REGISTERS]; /* the instructions that load those */
 } Emitter;

@@ -50,6 +50,22 @@ void generate_branch(Compilation *c, const Node *node, bool sense, Label target)
 Register generate_assignment(Compilation *c, const Node *node, bool wanted);
 Register generate_sscanf(Compilation *c, const Node *node);
 
+/* An expression that is a statement by itself. */
+void generate_expression_statement(Compilation *c, const Node *node);
+
+/* private.c */
+
+/* Around a loop. The first returns what the second takes. */
+uint64_t private_begin(Compilation *c, const Node *loop);
+void private_end(Compilation *c, uint64_t added);
+
+/* The local that the node changes, if it has the form s[i] = c, or m += n; else NULL. */
+const Node *private_string_store(const Node *node);
+const Node *private_mapping_sum(const Node *node);
+
+/* The first of its two registers if the local, which may be NULL, is private here; else 0. */
+Register private_mark(const Compilation *c, const Node *local);
+
 /* call.c */
 void generate_call(Compilation *c, const Node *node, Register to);
 

@@ -73,6 +73,7 @@ static void generate_loop(Compilation *c, const Node *node)
     const Node *condition = node->left;
     Label head = label_new(c);
     Label end = label_of(c, node->scope->break_to);
+    uint64_t private_locals = private_begin(c, node);
     if (node->kind == NODE_WHILE && condition) {
         generate_branch(c, condition, false, end);
     }
@@ -86,6 +87,7 @@ static void generate_loop(Compilation *c, const Node *node)
         EMIT(c, node->position.line, JUMP, .jump = head);
     }
     label_bind(c, end);
+    private_end(c, private_locals);
 }
 
 /* Until the function is finished, its jumps are labels. */
@@ -256,7 +258,7 @@ static void generate_statement(Compilation *c, const Node *node)
         generate_rlimits(c, node);
         break;
     default:
-        generate_effect(c, node);
+        generate_expression_statement(c, node);
     }
 }
 

@@ -101,6 +101,7 @@ static Value frame_field(Vm *vm, const Frame *frame, size_t index)
     case TRACE_EXTERNAL:
         return value_int(frame->entry != ENTRY_LOCAL);
     default:
+        vm->parameters_shown++;
         return frame->base[index - TRACE_FIRSTARG];
     }
 }

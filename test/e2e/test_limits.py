@@ -63,8 +63,8 @@ class LimitsTest(unittest.TestCase):
 
     def test_names_from_get_dir(self):
         files = {f"/file{number:02}": "" for number in range(40)}
-        self.assertEqual(self.said('a = get_dir("/file*")[0]; say(sizeof(a) + " " + a[29]);', "array_size = 30;", files),
-                         ["30 file29"])
+        code = 'a = get_dir("/file*")[0]; say(sizeof(a) + " " + a[29]);'
+        self.assertEqual(self.said(code, "array_size = 30;", files), ["30 file29"])
 
     def test_length_of_a_big_number(self):
         code = 'a = repeat("x", %d); say(dump(catch(asn_cmp(a, ""))));'

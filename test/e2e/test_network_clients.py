@@ -144,6 +144,17 @@ class Output(NetworkTest):
         taken = int(self.await_log(r"full after (\d+)\nclosed 1")[1])
         self.assertEqual(len(peer.reader.read()), taken)
 
+    def test_the_oldest_output_of_too_many_destructed_users_is_dropped(self):
+        self.start(users=1)
+        first = self.log_in()
+        first.do("fill quit")
+        dropped = int(self.await_log(r"full after (\d+)\nclosed 1")[1])
+        second = self.log_in()
+        second.do("fill quit")
+        kept = int(self.await_log(r"closed 1\n(?s:.*)full after (\d+)\nclosed 1")[1])
+        self.assertEqual(len(second.reader.read()), kept)
+        self.assertLess(len(first.reader.read()), dropped)
+
     def test_shutdown_sends_pending_output(self):
         self.start()
         peer = self.log_in()

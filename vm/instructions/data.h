@@ -6,6 +6,7 @@
 #include "vm/collection.h"
 #include "vm/instructions/arithmetic.h"
 #include "vm/mapping.h"
+#include "vm/private.h"
 #include "vm/slow_path.h"
 #include "vm/stored.h"
 
@@ -173,6 +174,18 @@ INSTRUCTION(INDEX_K) { return load_element(at, in_run, INDEX_IN_K); }
 INSTRUCTION(STORE)   { return store_element(at, in_run, &B); }
 INSTRUCTION(STORE_K) { return store_element(at, in_run, INDEX_IN_K); }
 // clang-format on
+
+INSTRUCTION(STORE_PRIVATE)
+{
+    private_store(locate(at), &A, &D, B, C);
+    return next(at);
+}
+
+INSTRUCTION(ADD_PRIVATE)
+{
+    private_add(locate(at), &A, &D, B);
+    return next(at);
+}
 
 INSTRUCTION(RANGE)
 {
