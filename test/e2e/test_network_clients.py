@@ -145,7 +145,7 @@ class Output(NetworkTest):
         self.assertEqual(len(peer.reader.read()), taken)
 
     def test_the_oldest_output_of_too_many_destructed_users_is_dropped(self):
-        self.start(users=1)
+        self.start(users=1, string_size=24 * MEBIBYTE)  # more than the system's buffers take
         first = self.log_in()
         first.do("fill quit")
         dropped = int(self.await_log(r"full after (\d+)\nclosed 1")[1])
