@@ -32,7 +32,8 @@ static inline void cost_elements(Vm *vm, size_t elements)
     cost_bytes(vm, elements * sizeof(Value));
 }
 
-/* For copying or counting the pairs of a mapping, which DGD does free of charge while they are unsorted. */
+/* For copying or counting the pairs of a mapping, which DGD does free of charge while they are
+ * unsorted. */
 static inline void cost_pairs(Vm *vm, size_t pairs)
 {
     if (UNLIKELY(pairs > COST_FREE_PAIRS)) {

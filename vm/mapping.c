@@ -381,7 +381,8 @@ static void put_all(Vm *vm, Handle *mapping, const View *view)
     }
 }
 
-/* Pairs come in the order of their hashes, and many at once would crowd a table that grows by steps. */
+/* Pairs come in the order of their hashes, and many at once would crowd a table that grows by
+ * steps. */
 bool mapping_absorb(Vm *vm, Handle *mapping, Handle *more)
 {
     View view = view_of(vm, more);

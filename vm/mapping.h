@@ -25,7 +25,8 @@ void mapping_set(Vm *vm, Handle *mapping, Value key, Value value);
 /* left + right, in which right wins. Raises "Mapping too large". */
 Handle *mapping_merge(Vm *vm, Handle *left, Handle *right);
 
-/* The same in place, in a mapping that nobody else can see. False, with no change, if a copy is called for. */
+/* The same in place, in a mapping that nobody else can see. False, with no change, if a copy is
+ * called for. */
 bool mapping_absorb(Vm *vm, Handle *mapping, Handle *more);
 
 /* Constant time, unless the mapping holds objects. */

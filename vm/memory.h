@@ -19,8 +19,9 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NEVER_INLINE __attribute__((noinline))
-#define FLATTEN __attribute__((flatten)) /* all that it calls is inlined, except what may not be \
-                                          */
+#define FLATTEN                                                                      \
+    __attribute__((flatten)) /* all that it calls is inlined, except what may not be \
+                              */
 #define COLD __attribute__((cold, noinline))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

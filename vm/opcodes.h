@@ -28,8 +28,8 @@
 
 /*
  * X(name, operands). In the operands, A B C D are registers, b c k are numbers, n is a count of
- * arguments in `b`, t is a check in `c`, j is the jump, and the wide operand is an int (I), float (F),
- * string (S), kfun (K) or switch table (T).
+ * arguments in `b`, t is a check in `c`, j is the jump, and the wide operand is an int (I),
+ * float (F), string (S), kfun (K) or switch table (T).
  */
 // clang-format off
 #define OPCODES(X) \

@@ -76,7 +76,8 @@ INSTRUCTION(MODULO_K)
 ALWAYS_INLINE Outcome yield_float(Cursor *at, bool in_run, double result, Operator operation)
 {
     uint64_t magnitude = value_float(result).bits << 1;
-    if (UNLIKELY(magnitude - 1 >= ((uint64_t)FLOAT_EXPONENT_MASK << (FLOAT_FRACTION_BITS + 1)) - 1)) {
+    if (UNLIKELY(magnitude - 1 >=
+                 ((uint64_t)FLOAT_EXPONENT_MASK << (FLOAT_FRACTION_BITS + 1)) - 1)) {
         UNLESS_IN_RUN;
         return magnitude == 0 ? yield(at, value_float(0.0)) : yield_binary(at, operation);
     }

@@ -81,17 +81,17 @@ ALWAYS_INLINE Outcome jump(Cursor *at, const Instruction *destination)
     return JUMPED;
 }
 
-#define X(name)                                                      \
-    INSTRUCTION(name)                                                \
-    {                                                                \
+#define X(name)                                                             \
+    INSTRUCTION(name)                                                       \
+    {                                                                       \
         return holds_##name(at) ? jump(at, at->pc->destination) : next(at); \
-    }                                                                \
-    INSTRUCTION(LOOP_##name)                                         \
-    {                                                                \
-        if (UNLIKELY(!holds_##name(at))) {                           \
-            return next(at);                                         \
-        }                                                            \
-        burn(at, LOOP_TICKS);                                        \
+    }                                                                       \
+    INSTRUCTION(LOOP_##name)                                                \
+    {                                                                       \
+        if (UNLIKELY(!holds_##name(at))) {                                  \
+            return next(at);                                                \
+        }                                                                   \
+        burn(at, LOOP_TICKS);                                               \
         return jump(at, at->pc->destination);                               \
     }
 BRANCHES(X)
