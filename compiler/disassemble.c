@@ -59,10 +59,12 @@ static void print_operand(Buffer *text, const Instruction *instruction, char let
         buffer_printf(text, "r%u", instruction->d);
         break;
     case 'n':
-        buffer_printf(text, "%d%s", instruction->b % SPREADS, instruction->b >= SPREADS ? "..." : "");
+        buffer_printf(text, "%d%s", instruction->b % SPREADS,
+                      instruction->b >= SPREADS ? "..." : "");
         break;
     case 't':
-        buffer_printf(text, "(%s)", value_type_name((Value){.tag = instruction_wanted(instruction)}));
+        buffer_printf(text, "(%s)",
+                      value_type_name((Value){.tag = instruction_wanted(instruction)}));
         break;
     case 'k':
         buffer_printf(text, "%d", instruction->k);

@@ -5,6 +5,8 @@
 #include "kernel/outbox.h"
 #include "kernel/queue.h"
 
+#include <assert.h>
+
 #define NO_QUEUE UINT32_MAX
 
 enum {
@@ -148,6 +150,7 @@ static NEVER_INLINE bool deliver_unusual(Task *task, Callout *entry)
 static void deliver(Task *task, Callout *entry, Queue *queue)
 {
     if (LIKELY(entry->kind == CALLOUT_INLINE && !entry->removed) || deliver_unusual(task, entry)) {
+        assert(queue != NULL);
         queue_append(queue, entry);
     }
 }

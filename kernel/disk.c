@@ -174,6 +174,6 @@ static bool disk_rename(const char *from, const char *to, bool may_replace)
 }
 
 const FileSystem disk = {
-    disk_open,           disk_stat,             disk_list,   disk_remove,
-    disk_make_directory, disk_remove_directory, disk_rename,
+    disk_open,   disk_stat, disk_list, disk_remove, disk_make_directory, disk_remove_directory,
+    disk_rename,
 };

@@ -241,8 +241,9 @@ static bool overlay_rename(const char *from, const char *to, bool may_replace)
 }
 
 const FileSystem overlay = {
-    overlay_open,           overlay_stat,   overlay_list, overlay_remove, overlay_make_directory,
-    overlay_remove_directory, overlay_rename,
+    overlay_open,   overlay_stat,           overlay_list,
+    overlay_remove, overlay_make_directory, overlay_remove_directory,
+    overlay_rename,
 };
 
 void overlay_start(const char *top)

@@ -51,9 +51,16 @@ void memory_release(void *block, size_t size);
         size_t capacity; \
     }
 
+/* The static analyser cannot see that a vector with room has items. */
+#ifdef __clang_analyzer__
+#define VECTOR_LACKS(vector, more) true
+#else
+#define VECTOR_LACKS(vector, more) UNLIKELY((vector).capacity - (vector).count < (size_t)(more))
+#endif
+
 /* Makes room for `more` items after the last. */
 #define VECTOR_RESERVE(vector, more)                                                             \
-    (UNLIKELY((vector).capacity - (vector).count < (size_t)(more))                               \
+    (VECTOR_LACKS(vector, more)                                                                  \
          ? (void)((vector).items = vector_grow((vector).items, &(vector).capacity,               \
                                                (vector).count + (more), sizeof *(vector).items)) \
          : (void)0)

@@ -51,7 +51,8 @@ static Place place_of(uintptr_t address)
         lies_in(address, lives, slot_capacity * sizeof *lives)) {
         return PLACE_TABLE;
     }
-    return lies_in(address, __data_start, (size_t)(_end - __data_start)) ? PLACE_GLOBALS : PLACE_DATA;
+    return lies_in(address, __data_start, (size_t)(_end - __data_start)) ? PLACE_GLOBALS
+                                                                         : PLACE_DATA;
 }
 
 static void use(const volatile void *start, size_t size, bool writes)
@@ -62,7 +63,8 @@ static void use(const volatile void *start, size_t size, bool writes)
         uint32_t users = PEEK(line->users);
         if (!writes && !(users & own_bit)) {
             atomic_fetch_or(&line->users, own_bit);
-        } else if (writes && users != own_bit && (atomic_exchange(&line->users, own_bit) & ~own_bit)) {
+        } else if (writes && users != own_bit &&
+                   (atomic_exchange(&line->users, own_bit) & ~own_bit)) {
             counts[place_of(index * CACHE_LINE)]++;
             uint32_t taken = ++line->taken;
             if (taken > PEEK(hottest)) {
@@ -78,8 +80,9 @@ __attribute__((destructor)) static void report(void)
     for (uint32_t i = 0; i < executor_count; i++) {
         commits += PEEK(executor_at(i)->counts.commits);
     }
-    fprintf(stderr, "Commits: %lu\nQueues: %lu\nTable: %lu\nGlobals: %lu\nData: %lu\nHottest: %u\n", commits,
-            counts[PLACE_QUEUES], counts[PLACE_TABLE], counts[PLACE_GLOBALS], counts[PLACE_DATA], hottest);
+    fprintf(stderr, "Commits: %lu\nQueues: %lu\nTable: %lu\nGlobals: %lu\nData: %lu\nHottest: %u\n",
+            commits, counts[PLACE_QUEUES], counts[PLACE_TABLE], counts[PLACE_GLOBALS],
+            counts[PLACE_DATA], hottest);
 }
 
 void __tsan_init(void)
@@ -155,6 +158,6 @@ ACCESSES(1) ACCESSES(2) ACCESSES(4) ACCESSES(8) ACCESSES(16)
     UPDATE(bits, fetch_or, __atomic_fetch_or) \
     COMPARE(bits, strong) COMPARE(bits, weak)
 ATOMICS(8) ATOMICS(16) ATOMICS(32) ATOMICS(64)
-// clang-format on
+    // clang-format on
 
-// NOLINTEND(bugprone-reserved-identifier, cert-dcl*, bugprone-macro-parentheses)
+    // NOLINTEND(bugprone-reserved-identifier, cert-dcl*, bugprone-macro-parentheses)

@@ -71,7 +71,8 @@ static void store_element(Compilation *c, int line, const Place *place, Register
     if (node_is_small(index)) {
         EMIT(c, line, STORE_K, .a = container, .c = value, .k = (int32_t)index->integer);
     } else if (place->mark != 0 && !place->is_copy) {
-        EMIT(c, line, STORE_PRIVATE, .a = container, .b = place->index, .c = value, .d = place->mark);
+        EMIT(c, line, STORE_PRIVATE, .a = container, .b = place->index, .c = value,
+             .d = place->mark);
     } else {
         EMIT(c, line, STORE, .a = container, .b = place->index, .c = value);
     }

@@ -102,7 +102,7 @@ static Instruction combine(Compilation *c, const Node *node, Register left, cons
         instruction.op = OP_APPEND;
         instruction.c = generate_operand(c, right->list.first);
     } else if (!are_both(node->left->type, node->right->type, TYPE_INT) ||
-        !constant_form(node->operation, right, &instruction)) {
+               !constant_form(node->operation, right, &instruction)) {
         instruction = register_form(node);
         instruction.c = generate_operand(c, right);
     }

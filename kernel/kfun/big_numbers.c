@@ -221,7 +221,8 @@ static void raise_to(const Calculation *calculation, BIGNUM *left, BIGNUM *right
     BN_set_negative((BN_is_negative(right) ? invert : reduce)(calculation, left, modulus), false);
     BN_set_negative(right, false);
     pay(calculation->vm, BN_num_bits(right) * (words(modulus) * words(modulus) + 0.5), 1);
-    require(calculation, BN_mod_exp(calculation->spare, left, right, modulus, calculation->context));
+    require(calculation,
+            BN_mod_exp(calculation->spare, left, right, modulus, calculation->context));
     BN_swap(left, calculation->spare);
     BN_set_negative(left, negative);
 }
@@ -287,7 +288,8 @@ KFUN(asn_mod, "string asn_mod(string number, string modulus)",
 {
     Calculation calculation = begin(vm);
     const BIGNUM *modulus = decode_modulus(&calculation, "asn_mod", args, count, 1);
-    return finish(&calculation, reduce(&calculation, decode(&calculation, args[0], calculation.left), modulus));
+    return finish(&calculation,
+                  reduce(&calculation, decode(&calculation, args[0], calculation.left), modulus));
 }
 
 KFUN(asn_modinv, "string asn_modinv(string number, string modulus)",
@@ -297,7 +299,8 @@ KFUN(asn_modinv, "string asn_modinv(string number, string modulus)",
 {
     Calculation calculation = begin(vm);
     const BIGNUM *modulus = decode_modulus(&calculation, "asn_modinv", args, count, 1);
-    return finish(&calculation, invert(&calculation, decode(&calculation, args[0], calculation.left), modulus));
+    return finish(&calculation,
+                  invert(&calculation, decode(&calculation, args[0], calculation.left), modulus));
 }
 
 KFUN(asn_lshift, "string asn_lshift(string number, int bits, varargs string modulus)",

@@ -77,7 +77,8 @@ static bool check_header(const char *path, const FileHeader *header, off_t size)
     if (memcmp((const char *)header + DGD_NAME_OFFSET, "DGD ", strlen("DGD ")) == 0) {
         return fault("%s is a snapshot of DGD, whose format this server does not read", path);
     }
-    if (memcmp(header->magic, magic, size < (off_t)sizeof magic ? (size_t)size : sizeof magic)) {
+    if (memcmp(header->magic, magic, size < (off_t)sizeof magic ? (size_t)size : sizeof magic) !=
+        0) {
         return fault("%s is not a snapshot or checkpoint of this server", path);
     }
     if (size < (off_t)sizeof *header) {

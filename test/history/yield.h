@@ -58,7 +58,8 @@ yield_perhaps(uint64_t place)
     }
 }
 
-#define YIELD(operation) (yield_perhaps(sizeof __FILE__ << 32 | __LINE__ << 16 | __COUNTER__), operation)
+#define YIELD(operation) \
+    (yield_perhaps(sizeof __FILE__ << 32 | __LINE__ << 16 | __COUNTER__), operation)
 
 /* The forms without `_explicit` are defined by these. */
 #undef atomic_load_explicit

@@ -85,6 +85,9 @@ static void take_apart(Rope *node, Side side, Rope **near, Rope **far)
     rope_release(node);
 }
 
+/* The analyser follows neither the counts of references nor the heights. */
+// NOLINTBEGIN(clang-analyzer-unix.Malloc, clang-analyzer-core.NullDereference)
+
 /* Like branch(), where `far` may be two levels higher than `near`. */
 static Rope *rotate(Side side, Rope *near, Rope *far)
 {
@@ -158,3 +161,5 @@ void rope_write(const Rope *rope, Buffer *text)
         VECTOR_LAST(*text) = '\n';
     }
 }
+
+// NOLINTEND(clang-analyzer-unix.Malloc, clang-analyzer-core.NullDereference)

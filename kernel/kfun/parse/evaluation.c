@@ -242,7 +242,8 @@ static bool end_visit(Evaluation *evaluation)
     return accepted;
 }
 
-static void begin(Evaluation *evaluation, Forest *forest, const Tokens *tokens, uint64_t alternatives)
+static void begin(Evaluation *evaluation, Forest *forest, const Tokens *tokens,
+                  uint64_t alternatives)
 {
     evaluation->forest = forest;
     evaluation->wanted = alternatives + 1;

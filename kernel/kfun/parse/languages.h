@@ -18,9 +18,9 @@ typedef struct Language {
     struct Language *next; /* used longer ago */
     size_t length;
     char *text;
-    size_t bytes;   /* as last added to the cache's */
-    uint32_t users; /* calls in progress, which nest */
-    bool is_read;   /* it had no error, and is in the cache */
+    size_t bytes;    /* as last added to the cache's */
+    uint32_t users;  /* calls in progress, which nest */
+    bool is_read;    /* it had no error, and is in the cache */
     bool has_forked; /* a text has needed more than one stack, so others are likely to */
     Grammar grammar;
     Dfa dfa;
