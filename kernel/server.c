@@ -34,8 +34,9 @@ int64_t server_start_time;
 int64_t server_earlier_uptime;
 
 static _Atomic int exit_status;
-static Alarm *grace;  /* the main thread's */
-static bool hotboots; /* these are set by the last executor to run */
+static bool is_forced; /* the main thread's: a stop has not waited for the world */
+static Alarm *grace;   /* the main thread's */
+static bool hotboots;  /* these are set by the last executor to run */
 static uint64_t hotboot_cut;
 
 int64_t server_uptime(void)
@@ -71,6 +72,7 @@ static void stop_by_force(void *data)
 {
     (void)data;
     server_log("stopping; any task that is still running is undone");
+    is_forced = true;
     server_stop(EXIT_SUCCESS);
 }
 
@@ -137,10 +139,20 @@ static bool prepare(const Config *config, const CommandLine *line)
     return ready;
 }
 
+/* An executor may be stuck outside LPC, as in writing to a full pipe. Another SIGINT is then fatal.
+ */
+static void await_executors(void)
+{
+    struct sigaction before;
+    sigaction(SIGINT, is_forced ? &(struct sigaction){.sa_handler = SIG_DFL} : NULL, &before);
+    executors_join();
+    sigaction(SIGINT, &before, NULL);
+}
+
 /* A hotboot has just written a checkpoint. */
 static int finish(void)
 {
-    executors_join();
+    await_executors();
     monitor_stop();
     profile_write();
     bool stored = store_stop(!hotboots);

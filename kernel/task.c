@@ -206,8 +206,10 @@ void host_safe_point(Vm *vm)
     long_task_check(task);
 }
 
+/* A doomed task may owe its size to a mix of states, and must be tried again like any other. */
 void host_commit_too_large(Vm *vm)
 {
+    task_validate(task_of(vm));
     longjmp(task_of(vm)->exit, EXIT_TOO_LARGE);
 }
 

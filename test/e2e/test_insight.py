@@ -1,10 +1,14 @@
 """What an operator can see: the conflict report, the profile, the metrics and long tasks."""
 
+import fcntl
 import http.client
+import os
 import re
 import shutil
 import signal
 import subprocess
+import sys
+import termios
 import time
 from collections import Counter
 
@@ -26,6 +30,10 @@ ENDLESS = """void spin(int depth)
 void start() { call_out("begin", 0); }
 void begin() { %s spin(%d); }
 """
+
+
+def unread(pipe):
+    return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
 
 
 class InsightTest(SceneTest):
@@ -198,6 +206,15 @@ class LongTasks(InsightTest):
         self.process.send_signal(signal.SIGINT)
         self.assertEqual(self.process.wait(PATIENCE), 0)
         self.assertIn("hydra: stopping; any task that is still running is undone\n", self.log())
+
+    def test_sigint_ends_a_server_whose_output_nobody_reads(self):
+        (self.root / "loud.c").write_text('void main() { for (;;) print("noise"); }\n')
+        process = subprocess.Popen([os.environ["HYDRA"], "--run", "loud.c"], cwd=self.root, stdout=subprocess.PIPE,
+                                   stderr=subprocess.DEVNULL)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        eventually(lambda: unread(process.stdout) > 60000)
+        eventually(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
 
     def test_many_short_tasks_are_no_long_one(self):
         self.stage(settings={"long_task": 1}, scene="""
