@@ -92,6 +92,36 @@ static void store_in_copy(Compilation *c, int line, const Place *place, Register
     label_bind(c, done);
 }
 
+static void place_store(Compilation *c, int line, const Place *place, Register value);
+
+/* Whether reading it once more cannot call an overloaded operator. */
+static bool can_reread(const Node *lvalue)
+{
+    return lvalue->kind != NODE_INDEX || lvalue->left->type.stars > 0 ||
+           type_is(lvalue->left->type, TYPE_MAPPING);
+}
+
+/* A changed string goes back to its origin, unless that has been given another value meanwhile. */
+static void store_and_write_back(Compilation *c, int line, const Place *place, Register value)
+{
+    Label only_store = label_new(c);
+    Label done = label_new(c);
+    EMIT(c, line, IF_NOT_STRING, .a = place->container, .jump = only_store);
+    if (can_reread(place->origin->lvalue)) {
+        int top = c->emitter.top;
+        Register current = temporary(c);
+        place_load(c, place->origin, current);
+        EMIT(c, line, IF_UNEQUAL, .a = current, .b = place->container, .jump = only_store);
+        c->emitter.top = top;
+    }
+    store_element(c, line, place, place->container, value);
+    place_store(c, line, place->origin, place->container);
+    EMIT(c, line, JUMP, .jump = done);
+    label_bind(c, only_store);
+    store_element(c, line, place, place->container, value);
+    label_bind(c, done);
+}
+
 static void place_store(Compilation *c, int line, const Place *place, Register value)
 {
     const Node *lvalue = place->lvalue;
@@ -103,14 +133,10 @@ static void place_store(Compilation *c, int line, const Place *place, Register v
              .k = (int32_t)lvalue->global->index);
     } else if (place->is_copy) {
         store_in_copy(c, line, place, value);
+    } else if (place->origin) {
+        store_and_write_back(c, line, place, value);
     } else {
         store_element(c, line, place, place->container, value);
-    }
-    if (place->origin) {
-        Label done = label_new(c);
-        EMIT(c, line, IF_NOT_STRING, .a = place->container, .jump = done);
-        place_store(c, line, place->origin, place->container);
-        label_bind(c, done);
     }
 }
 

@@ -6,7 +6,7 @@ type; $any has whichever. Lines above the dashes are the leaves, which end the r
 is what the reducer tries in place of a phrase. generator.py supplies the kinds that depend on the scope:
 $TYPE_var, $TYPE_call, $jump and $return.
 
-Nothing here depends on what a server may choose, or on a fault of DGD that README.md lists.
+Nothing here depends on what a server may choose, and little on the faults of DGD in docs/migrating.md.
 """
 
 from dataclasses import dataclass
