@@ -109,11 +109,29 @@ ALWAYS_INLINE bool take(Task *task, Object *object)
                                                    memory_order_acquire, memory_order_relaxed);
 }
 
+/*
+ * A task that writes many objects, such as all those in a room, tends to take them in the order
+ * that the last one did. So each claim fetches the line of the next but one, and the variables of
+ * the next.
+ */
+static void fetch_ahead(Claim *claim)
+{
+    claim[-2].object->follower = claim->slot;
+    memory_prefetch_to_write(&objects[claim->object->follower]);
+    const char *variables = (const char *)PEEK(objects[claim[-1].object->follower].variables);
+    __builtin_prefetch(variables);
+    __builtin_prefetch(variables + CACHE_LINE);
+    __builtin_prefetch(variables + 2 * CACHE_LINE);
+}
+
 ALWAYS_INLINE Claim *add_claim(Task *task, uint32_t slot)
 {
     objects[slot].claim = (uint32_t)task->claims.count;
     Claim *claim = VECTOR_ADD(task->claims);
     *claim = (Claim){.object = &objects[slot], .slot = slot};
+    if (task->claims.count > 3) {
+        fetch_ahead(claim);
+    }
     return claim;
 }
 

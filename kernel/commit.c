@@ -10,6 +10,11 @@ static bool has_ended(const Claim *claim)
     return claim->life_changed && (claim->life & LIFE_ENDED);
 }
 
+Heap *host_heap(uint32_t slot)
+{
+    return &objects[slot].heap;
+}
+
 Heap *host_change_heap(Vm *vm, uint32_t slot)
 {
     Claim *claim = task_find_claim(task_of(vm), slot);

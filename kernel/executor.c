@@ -369,7 +369,7 @@ static void prefetch(const Executor *executor, size_t head)
     if (head + PREFETCH_DISTANCE < batch->callouts.count) {
         uint32_t far = slot_of(PEEK(batch->callouts.items[head + PREFETCH_DISTANCE].target));
         uint32_t near = slot_of(PEEK(batch->callouts.items[head + PREFETCH_DISTANCE / 2].target));
-        __builtin_prefetch(&objects[far], 1);
+        memory_prefetch_to_write(&objects[far]);
         __builtin_prefetch(&lives[far]);
         __builtin_prefetch(PEEK(objects[near].variables));
     }

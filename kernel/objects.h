@@ -38,7 +38,8 @@ typedef struct Object {
     uint32_t claim;                  /* its place among that executor's claims */
     const String *_Atomic signature; /* the label of the function that last claimed it: a hint */
     _Atomic uint32_t
-        state; /* as the store sees it (kernel/store/changes.h); anybody may change it */
+        state;         /* as the store sees it (kernel/store/changes.h); anybody may change it */
+    uint32_t follower; /* the slot that was claimed next but one, the last time: a hint */
     Heap heap;
     struct Parcel *parcels; /* the arguments of pending callouts, where they point into the heap */
 } Object;

@@ -208,8 +208,9 @@ static String *hold(Copier *copier, const String *string)
 
 static NEVER_INLINE void release_variable(Copier *copier, const Value *old)
 {
-    if (is_held(old)) {
-        *VECTOR_ADD(copier->released) = old->string;
+    if (old->tag == TAG_STRING) {
+        __builtin_prefetch(old->string);
+        *VECTOR_ADD(copier->released) = (LostString){old->string, copier->owner};
     } else {
         note_dropped(copier, old);
     }
@@ -279,9 +280,17 @@ void variables_retire(Pool *pool, Body *variables)
 
 NEVER_INLINE void copier_settle(Copier *copier, bool committed)
 {
-    String **strings = committed ? copier->released.items : copier->held.items;
-    for (size_t left = committed ? copier->released.count : copier->held.count; left != 0; left--) {
-        retire_held(copier->vm->pool, *strings++);
+    Pool *pool = copier->vm->pool;
+    for (size_t i = 0; !committed && i < copier->held.count; i++) {
+        retire_held(pool, copier->held.items[i]);
+    }
+    for (size_t i = 0; committed && i < copier->released.count; i++) {
+        const LostString *lost = &copier->released.items[i];
+        if (lost->string->space == SPACE_LENT) {
+            retire_held(pool, lost->string);
+        } else if (lost->string->length >= SHARED_TEXT_LENGTH) {
+            host_heap(lost->owner)->credit -= lost->string->length;
+        }
     }
     copier->held.count = copier->released.count = 0;
 }

@@ -14,6 +14,13 @@ typedef struct HandleCopy {
     Stored *to;
 } HandleCopy;
 
+/* What a variable had. Another core may have made it, so it is looked at only once it is fetched.
+ */
+typedef struct LostString {
+    String *string;
+    uint32_t owner;
+} LostString;
+
 /* All zeroes but `vm` is a new one. */
 typedef struct Copier {
     Vm *vm;
@@ -23,8 +30,9 @@ typedef struct Copier {
     size_t size;    /* of all that this commit has copied */
     Table copies;   /* from an original and an owner, where its own hint does not serve */
     VECTOR(HandleCopy) handles;
-    size_t filled;                   /* those before it have their bodies */
-    VECTOR(String *) held, released; /* strings that variables have gained and lost */
+    size_t filled;         /* those before it have their bodies */
+    VECTOR(String *) held; /* made for variables */
+    VECTOR(LostString) released;
 } Copier;
 
 static inline void copier_aim(Copier *copier, uint32_t owner, Heap *heap, bool claimed)

@@ -58,6 +58,9 @@ void host_rollback(Vm *vm, Savepoint savepoint);
 /* In a commit: the new cells of a claimed object that is changing, or NULL if it is destructed. */
 Heap *host_change_heap(Vm *vm, uint32_t slot);
 
+/* The committed heap of a claimed object. */
+Heap *host_heap(uint32_t slot);
+
 /* In a commit: the pointer at `place`, in the object in that slot, is about to be replaced. */
 void host_replacing(uint32_t slot, const void *place, void *old);
 

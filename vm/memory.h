@@ -32,6 +32,16 @@ enum {
 
 _Noreturn void memory_exhausted(size_t size);
 
+/* Starts to fetch a line that is about to be written, and to take it from any other core. */
+static inline void memory_prefetch_to_write(const void *place)
+{
+#ifdef __x86_64__
+    __asm__("prefetchw %a0" : : "p"(place)); /* the builtin needs a flag for this */
+#else
+    __builtin_prefetch(place, 1);
+#endif
+}
+
 void *memory_alloc(size_t size) __attribute__((returns_nonnull, malloc));
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *memory_resize(void *block, size_t size) __attribute__((returns_nonnull));

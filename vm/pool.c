@@ -109,10 +109,21 @@ static bool is_ripe(const Pool *pool)
     return true;
 }
 
+/* Other cores may have read the block. Here many lines can be on their way back at once. */
+static void take_back(const Retired *retired)
+{
+    for (size_t offset = 1; offset < retired->size; offset += CACHE_LINE) {
+        memory_prefetch_to_write((char *)retired->block + retired->size - offset);
+    }
+}
+
 static void free_batch(Pool *pool, RetiredBatch *batch)
 {
     const Retired *retired = batch->blocks.items;
     for (size_t left = batch->blocks.count; left != 0; left--, retired++) {
+        if (retired->size > CACHE_LINE && pool_class(retired->size) < POOL_CLASSES) {
+            take_back(retired);
+        }
         pool_free(pool, retired->block, retired->size);
     }
     VECTOR_EACH (finalizer, batch->finalizers) {
