@@ -2,7 +2,7 @@
 # make run        starts the shipped world
 # make test       runs the tests; TESTS=... passes arguments to test/run
 # make bm002      runs that benchmark
-# make lint, coverage, docs, install, uninstall, deb, clean
+# make lint, coverage, fuzz, docs, install, uninstall, deb, clean
 #
 # VARIANT chooses the flags and the folder under build/; see docs/testing.md. V=1 shows commands.
 VARIANT ?= release

@@ -481,10 +481,3 @@ void executors_join(void)
         pthread_join(executor_at(i)->thread, NULL);
     }
 }
-
-void executors_free(void)
-{
-    for (uint32_t i = 0; i < executor_count; i++) {
-        task_free(tasks[i]);
-    }
-}

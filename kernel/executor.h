@@ -54,7 +54,6 @@ void executors_start(void);
 
 /* After gate_close(): waits until all have ended. */
 void executors_join(void);
-void executors_free(void);
 
 /* For an executor between batches: waits for callouts, or finds some. False if the gate is closed.
  */

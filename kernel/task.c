@@ -35,25 +35,6 @@ void task_init(Task *task, uint32_t number)
     tasks[number - 1] = task;
 }
 
-void task_free(Task *task)
-{
-    vm_free(&task->vm);
-    copier_free(&task->copier);
-    table_free(&task->summands);
-    VECTOR_FREE(task->reads);
-    VECTOR_FREE(task->claims);
-    VECTOR_FREE(task->effects);
-    VECTOR_FREE(task->outbox);
-    VECTOR_FREE(task->arguments);
-    VECTOR_FREE(task->removals);
-    VECTOR_FREE(task->watches);
-    VECTOR_FREE(task->changed_resources);
-    VECTOR_FREE(task->homes);
-    VECTOR_FREE(task->console);
-    VECTOR_FREE(task->slots);
-    memory_release(task->clone_counts, slot_capacity * sizeof *task->clone_counts);
-}
-
 ObjectId task_user(Vm *vm)
 {
     return task_of(vm)->user;

@@ -131,7 +131,6 @@ static inline Task *task_of(Vm *vm)
 }
 
 void task_init(Task *task, uint32_t number);
-void task_free(Task *task);
 
 static inline void task_begin(Task *task, TaskMode mode)
 {

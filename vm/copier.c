@@ -382,11 +382,3 @@ void copier_reset(Copier *copier)
     table_clear(&copier->copies);
     copier->handles.count = copier->filled = copier->size = 0;
 }
-
-void copier_free(Copier *copier)
-{
-    table_free(&copier->copies);
-    VECTOR_FREE(copier->handles);
-    VECTOR_FREE(copier->held);
-    VECTOR_FREE(copier->released);
-}

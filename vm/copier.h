@@ -71,6 +71,5 @@ void copier_stage_drafts(Copier *copier);
 void drafts_publish(Vm *vm);
 
 void copier_reset(Copier *copier);
-void copier_free(Copier *copier);
 
 #endif

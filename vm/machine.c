@@ -17,20 +17,6 @@ void vm_init(Vm *vm, struct Pool *pool, uint64_t first_serial)
     vm_reset(vm);
 }
 
-void vm_free(Vm *vm)
-{
-    memory_release(vm->stack, stack_size);
-    memory_release(vm->frames, frames_size);
-    nursery_free(&vm->nursery);
-    VECTOR_FREE(vm->scopes);
-    VECTOR_FREE(vm->undo);
-    VECTOR_FREE(vm->drafts);
-    VECTOR_FREE(vm->page_drafts);
-    VECTOR_FREE(vm->unvisited);
-    VECTOR_FREE(vm->long_strings);
-    free(vm->undo_filter);
-}
-
 void vm_unwind(Vm *vm)
 {
     scopes_close(vm, 0);

@@ -6,7 +6,6 @@
 
 /* `first_serial` differs from that of every other VM modulo SERIAL_STEP. */
 void vm_init(Vm *vm, struct Pool *pool, uint64_t first_serial);
-void vm_free(Vm *vm);
 
 /* After a task has been left by longjmp: runs its cleanups and drops its frames. */
 void vm_unwind(Vm *vm);

@@ -51,7 +51,6 @@ char *memory_text(const char *text, size_t length) __attribute__((returns_nonnul
 
 /* Zeroed address space that takes memory only where it is written. */
 void *memory_reserve(size_t size) __attribute__((returns_nonnull));
-void memory_release(void *block, size_t size);
 
 /* A growing array. All zeroes is an empty one. */
 #define VECTOR(type)     \

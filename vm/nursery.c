@@ -109,13 +109,3 @@ NEVER_INLINE void nursery_empty(Nursery *nursery)
     nursery->start = nursery->next;
     nursery->threshold = FIRST_THRESHOLD;
 }
-
-void nursery_free(Nursery *nursery)
-{
-    nursery_recycle(nursery, nursery->chunks);
-    for (NurseryChunk *chunk = nursery->spare, *next; chunk != NULL; chunk = next) {
-        next = chunk->next;
-        free(chunk);
-    }
-    *nursery = (Nursery){0};
-}

@@ -57,6 +57,4 @@ static inline void nursery_reset(Nursery *nursery)
     nursery_empty(nursery);
 }
 
-void nursery_free(Nursery *nursery);
-
 #endif

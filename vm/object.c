@@ -97,11 +97,6 @@ Handle *light_copy(Vm *vm, Handle *light)
     return copy;
 }
 
-bool light_is_touched(Vm *vm, Handle *light)
-{
-    return view_of(vm, light).items[0].integer & LAYOUT_TOUCHED;
-}
-
 const Value *vm_variables(Vm *vm, Value object)
 {
     if (object.tag == TAG_LIGHT) {

@@ -71,7 +71,6 @@ Handle *light_copy(Vm *vm, Handle *light);
 /* The variables of a light-weight object, in the layout of `program`. */
 const Value *light_variables(Vm *vm, Handle *light, const Program *program);
 
-bool light_is_touched(Vm *vm, Handle *light);
 void light_set_touched(Vm *vm, Handle *light, bool touched);
 
 #endif

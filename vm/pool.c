@@ -147,27 +147,3 @@ bool pool_reclaim(Pool *pool)
         seal(pool);
     }
 }
-
-static void free_pool(Pool *pool)
-{
-    RetiredBatch *batches[] = {&pool->sealed, &pool->open};
-    for (size_t i = 0; i < COUNT_OF(batches); i++) {
-        free_batch(pool, batches[i]);
-        VECTOR_FREE(batches[i]->blocks);
-        VECTOR_FREE(batches[i]->finalizers);
-    }
-    for (size_t rank = 0; rank < POOL_CLASSES; rank++) {
-        for (void *block = pool->lists[rank].first, *next; block != NULL; block = next) {
-            next = *(void **)block;
-            free(block);
-        }
-    }
-    memory_release(pool, sizeof *pool);
-}
-
-void pools_free(void)
-{
-    while (pool_count != 0) {
-        free_pool(pools[--pool_count]);
-    }
-}

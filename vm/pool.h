@@ -60,9 +60,6 @@ typedef struct Pool {
 /* Before any other thread that uses a pool starts. A new pool is away. */
 Pool *pool_create(void);
 
-/* When all of those threads have ended. */
-void pools_free(void);
-
 /* The bytes of committed data, roughly. */
 int64_t pools_size(void);
 

@@ -69,8 +69,3 @@ void *memory_reserve(size_t size)
 #endif
     return block;
 }
-
-void memory_release(void *block, size_t size)
-{
-    munmap(block, size);
-}
