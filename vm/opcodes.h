@@ -108,6 +108,7 @@
     X(STORE_K,           "ACk")   /* A[k] = C */ \
     X(STORE_PRIVATE,     "ABCD")  /* STORE, with the mark of vm/private.h from D */ \
     X(ADD_PRIVATE,       "ABD")   /* A += B, likewise */ \
+    X(RANGE_PRIVATE,     "ABCD")  /* A = A[B .. C], likewise; an open end is given as D */ \
     X(RANGE,             "ABCk")  /* A = A[B .. C]; k has bit 0 if B is given, bit 1 if C is */ \
     X(CHECK_UNPACK,      "Ak")    /* A is an array that can be assigned to k lvalues */ \
     X(SIZEOF,            "AB")    /* these three stand for the kfuns, errors included */ \

@@ -209,17 +209,29 @@ Register generate_assignment(Compilation *c, const Node *node, bool wanted)
     return node->kind == NODE_UNPACK ? generate_unpack(c, node) : assign(c, node, wanted, 0);
 }
 
+/* `value` is a sum or range of the local that it is assigned to. */
+static void replace_private(Compilation *c, const Node *value, Register mark)
+{
+    Register local = generate_operand(c, value->left);
+    const Node *last = value->third;
+    Register first = value->right ? generate_kept(c, value->right, last ? last->writes : 0) : mark;
+    if (value->kind == NODE_BINARY) {
+        EMIT(c, value->line, ADD_PRIVATE, .a = local, .b = first, .d = mark);
+    } else {
+        Register second = last ? generate_operand(c, last) : mark;
+        EMIT(c, value->line, RANGE_PRIVATE, .a = local, .b = first, .c = second, .d = mark);
+    }
+}
+
 void generate_expression_statement(Compilation *c, const Node *node)
 {
     int top = c->emitter.top;
     Register string_mark = private_mark(c, private_string_store(node));
-    Register mapping_mark = private_mark(c, private_mapping_sum(node));
+    Register replaced_mark = private_mark(c, private_replacement(node));
     if (string_mark != 0) {
         assign(c, node, false, string_mark);
-    } else if (mapping_mark != 0) {
-        Register local = generate_operand(c, node->left);
-        Register more = generate_operand(c, node->right->right);
-        EMIT(c, node->right->line, ADD_PRIVATE, .a = local, .b = more, .d = mapping_mark);
+    } else if (replaced_mark != 0) {
+        replace_private(c, node->right, replaced_mark);
     } else {
         generate_effect(c, node);
     }

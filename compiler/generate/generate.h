@@ -59,9 +59,11 @@ void generate_expression_statement(Compilation *c, const Node *node);
 uint64_t private_begin(Compilation *c, const Node *loop);
 void private_end(Compilation *c, uint64_t added);
 
-/* The local that the node changes, if it has the form s[i] = c, or m += n; else NULL. */
+/* The local that the node changes, if it has the form s[i] = c; else NULL. */
 const Node *private_string_store(const Node *node);
-const Node *private_mapping_sum(const Node *node);
+
+/* The same for m += n, a += b and a = a[i .. j]. */
+const Node *private_replacement(const Node *node);
 
 /* The first of its two registers if the local, which may be NULL, is private here; else 0. */
 Register private_mark(const Compilation *c, const Node *local);

@@ -1,10 +1,10 @@
 /*
- * Finds the strings and mappings that a loop may change in place.
+ * Finds the strings, arrays and mappings that a loop may change in place.
  *
- * `s[i] = c` and `m += n` make a new value, since others may hold the old one. Values are not
- * counted, so a loop of them would be quadratic. But if a loop never uses a local as a whole, only
- * indexes and measures it, then nobody else can hold a copy that the loop itself has made. Such a
- * local gets two registers, which the VM uses to recognise that copy (vm/private.h).
+ * `s[i] = c`, `m += n` and `a = a[1 ..]` make a new value, since others may hold the old one.
+ * Values are not counted, so a loop of them would be quadratic. But if a loop never uses a local as
+ * a whole, only indexes and measures it, then nobody else can hold a copy that the loop itself has
+ * made. Such a local gets two registers, which the VM uses to recognise that copy (vm/private.h).
  */
 #include "compiler/generate/generate.h"
 
@@ -20,6 +20,7 @@ typedef struct Visit {
 typedef struct Search {
     VECTOR(Visit) unvisited;
     uint64_t edited, exposed;
+    uint64_t appended, stored; /* arrays, for which only the two together are costly */
 } Search;
 
 static bool is_local(const Node *node, int base)
@@ -34,23 +35,34 @@ const Node *private_string_store(const Node *node)
     return stores ? node->left->left : NULL;
 }
 
-const Node *private_mapping_sum(const Node *node)
+static bool is_local_array(const Node *node)
 {
-    if (node->kind != NODE_ASSIGN || !is_local(node->left, TYPE_MAPPING)) {
+    return node->kind == NODE_LOCAL && node->local->declared.stars != 0;
+}
+
+const Node *private_replacement(const Node *node)
+{
+    if (node->kind != NODE_ASSIGN) {
         return NULL;
     }
-    const Node *sum = node->right;
-    bool adds = sum->kind == NODE_BINARY && sum->operation == OPERATOR_ADD && !sum->checked &&
-                sum->left->kind == NODE_LOCAL && sum->left->local == node->left->local &&
-                !(sum->right->writes & register_bit(node->left->local->slot));
-    return adds ? node->left : NULL;
+    const Node *local = node->left;
+    const Node *value = node->right;
+    bool adds = value->kind == NODE_BINARY && value->operation == OPERATOR_ADD;
+    bool suits = is_local_array(local) ? adds || value->kind == NODE_RANGE
+                                       : adds && is_local(local, TYPE_MAPPING);
+    return suits && !value->checked && value->left->kind == NODE_LOCAL &&
+                   value->left->local == local->local &&
+                   !(value->writes & register_bit(local->local->slot))
+               ? local
+               : NULL;
 }
 
 static bool is_measure(const Node *node)
 {
     return node->kind == NODE_KFUN && !node->spreads && node->list.count == 1 &&
            node->list.first->kind == NODE_LOCAL &&
-           (strcmp(node->kfun->name, "strlen") == 0 || strcmp(node->kfun->name, "map_sizeof") == 0);
+           (strcmp(node->kfun->name, "strlen") == 0 || strcmp(node->kfun->name, "sizeof") == 0 ||
+            strcmp(node->kfun->name, "map_sizeof") == 0);
 }
 
 static void plan(Search *search, const Node *node, bool is_statement)
@@ -62,10 +74,16 @@ static void plan(Search *search, const Node *node, bool is_statement)
 
 static void visit(Search *search, const Node *node, bool is_statement)
 {
-    if (is_statement && private_mapping_sum(node)) {
-        search->edited |= register_bit(node->left->local->slot);
+    if (is_statement && private_replacement(node)) {
+        bool appends = is_local_array(node->left) && node->right->kind == NODE_BINARY;
+        *(appends ? &search->appended : &search->edited) |= register_bit(node->left->local->slot);
         plan(search, node->right->right, false);
+        plan(search, node->right->third, false);
         return;
+    }
+    if ((node->kind == NODE_ASSIGN || node->kind == NODE_POSTFIX) &&
+        node->left->kind == NODE_INDEX && is_local_array(node->left->left)) {
+        search->stored |= register_bit(node->left->left->local->slot);
     }
     if (is_statement && private_string_store(node)) {
         search->edited |= register_bit(private_string_store(node)->local->slot);
@@ -98,7 +116,8 @@ uint64_t private_begin(Compilation *c, const Node *loop)
         visit(&search, next.node, next.is_statement);
     }
     VECTOR_FREE(search.unvisited);
-    uint64_t added = search.edited & ~search.exposed & ~e->private_locals;
+    uint64_t added =
+        (search.edited | (search.appended & search.stored)) & ~search.exposed & ~e->private_locals;
     for (uint64_t left = added; left != 0; left &= left - 1) {
         Register mark = e->private_marks[__builtin_ctzll(left)] = temporary(c);
         temporary(c);

@@ -45,6 +45,13 @@ static const struct {
     /* A check stays apart where a jump leads to it. */
     {"void f(mixed x) { int n; n = x ? x : x[0]; }",
      "IF_FALSE r0 @3 | MOVE r1 r0 | JUMP @4 | INDEX_K r1 r0 0 | CHECK r1 (int) | RETURN_NIL"},
+    /* A local that a loop never uses as a whole is changed in place. */
+    {"void f(string s, int i) { for (;;) s[i] = i; }",
+     "LOAD_NIL r2 | STORE_PRIVATE r0 r1 r1 r2 | JUMP @1"},
+    {"void f(int *a, int *b, int i) { for (;;) { a += b; a = a[i ..]; } }",
+     "LOAD_NIL r3 | ADD_PRIVATE r0 r1 r3 | RANGE_PRIVATE r0 r2 r3 r3 | JUMP @1"},
+    {"void f(string s, string t, int i) { for (;;) { s[i] = i; t = s; } }",
+     "STORE r0 r2 r2 | MOVE r1 r0 | JUMP @0"},
     {"int *f(int *a, int n) { return a + ({ n }); }", "APPEND r2 r0 r1 | RETURN r2"},
     {"int f(float x, mixed y) { while (x >= 0.5 && y != nil) if (y) break; return 0; }",
      "LOAD_FLOAT r2 0.5 | IF_AT_MOST_FLOAT r2 r0 0 @7 | IF_NIL r1 @7 | IF_TRUE r1 @7 | "

@@ -187,6 +187,12 @@ INSTRUCTION(ADD_PRIVATE)
     return next(at);
 }
 
+INSTRUCTION(RANGE_PRIVATE)
+{
+    private_cut(locate(at), &A, &D, &B != &D ? &B : NULL, &C != &D ? &C : NULL);
+    return next(at);
+}
+
 INSTRUCTION(RANGE)
 {
     return yield(at, operator_range(locate(at), A, K & 1 ? &B : NULL, K & 2 ? &C : NULL));
