@@ -25,5 +25,6 @@ static void remove_program(string path, int timestamp, int index) { mischief(); 
 static void compile_error(string file, int line, string message) { mischief(); }
 static string runtime_error(string error, int caught, int ticks) { return (mischief()) ? nil : error + "!"; }
 static string atomic_error(string error, int atom, int ticks) { return (mischief()) ? nil : error + "!"; }
+static object telnet_connect(int port) { object user; user = clone_object(load("/b")); mischief(); return user; }
 static int compile_rlimits(string path) { return mischief(); }
 static int runtime_rlimits(object subject, int stack, int ticks) { return !mischief(); }

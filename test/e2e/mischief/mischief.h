@@ -1,6 +1,8 @@
 /* Random deeds, for every hook and callback to do. Both the auto and the driver object include this. */
 
-#define DEEDS 44
+#include "/trial.h"
+
+#define DEEDS 50
 #define GRAMMAR "w = /./ S: S w ? parsed S: w ? parsed"
 
 static int mischief();
@@ -78,6 +80,10 @@ private void deed(int kind, int n)
     case 41: keep(([ thing : ({ thing }), n : this_object() ]), n >> 4); break;
     case 42: thing->hold_on(this_object()); break;
     case 43: thing->atomic_use(); break;
+    case 44: if (n % 32 == 0) swapout(); else if (n % 64 == 1) dump_state(); break;
+    case 45 .. 46: clone_object(name->self())->dial(); break;
+    case 47 .. 48: if (sizeof(users()) != 0) users()[n % sizeof(users())]->talk(n >> 4); break;
+    case 49: if (sizeof(users()) != 0) destruct_object(users()[n % sizeof(users())]); break;
     }
 }
 
