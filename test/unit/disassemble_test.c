@@ -60,8 +60,9 @@ static const struct {
     {"string f(string s) { return s + \"a\\n\" + (\"\\\"\" + 1.5); }",
      "LOAD_STRING r1 \"a\\x0a\\\"1.5\" | ADD r1 r0 r1 | RETURN r1"},
     {"string s; void f(mixed x) { s[0] = -x; }",
-     "GET_GLOBAL r1 0 0 ; s | UNARY r2 r0 14 ; - | CHECK r2 (int) | STORE_K r1 r2 0 | "
-     "IF_NOT_STRING r1 @6 | SET_GLOBAL r1 0 0 ; s | RETURN_NIL"},
+     "GET_GLOBAL r1 0 0 ; s | UNARY r2 r0 14 ; - | CHECK r2 (int) | IF_NOT_STRING r1 @9 | "
+     "GET_GLOBAL r3 0 0 ; s | IF_UNEQUAL r3 r1 @9 | STORE_K r1 r2 0 | SET_GLOBAL r1 0 0 ; s | "
+     "RETURN_NIL | STORE_K r1 r2 0 | RETURN_NIL"},
     {"void f(int i) { switch (i) { case 7 .. 5: i++; default: case -1: ; } }",
      "SWITCH_INT r0 -1:@2 5..7:@1 default:@2 | ADD_K r0 r0 1 | RETURN_NIL"},
     {"void f(string s) { switch (s) { case \"b\": case nil: s = s[1 ..]; } }",
