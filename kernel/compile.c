@@ -204,12 +204,19 @@ Value compile_object(Task *task, const char *name, const Value *strings, int cou
     return compile(task, name, strings, count);
 }
 
+bool compile_is_making_driver(const Task *task)
+{
+    const CompileContext *context = task->compiling;
+    while (context != NULL && strcmp(context->name, driver_name->text) != 0) {
+        context = context->outer;
+    }
+    return context != NULL;
+}
+
 Value compile_driver(Task *task)
 {
-    for (const CompileContext *outer = task->compiling; outer != NULL; outer = outer->outer) {
-        if (strcmp(outer->name, driver_name->text) == 0) {
-            vm_error(&task->vm, "Compilation within compilation");
-        }
+    if (compile_is_making_driver(task)) {
+        vm_error(&task->vm, "Compilation within compilation");
     }
     return compile(task, driver_name->text, NULL, 0);
 }

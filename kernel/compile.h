@@ -12,6 +12,7 @@ Value compile_object(Task *task, const char *name, const Value *strings, int cou
 
 /* For a hook that finds no driver object, even in the middle of another compilation. */
 Value compile_driver(Task *task);
+bool compile_is_making_driver(const Task *task);
 
 /* preprocess_file(), with the same kind of arguments. */
 Value compile_preprocess(Task *task, const char *file, const Value *strings, int count);

@@ -84,7 +84,8 @@ bool host_allow_rlimits(Vm *vm, int64_t depth, int64_t ticks)
 static bool call_error_hook(Vm *vm, const String *hook, const Value *args, Value *result)
 {
     *result = value_nil();
-    return (has_existed || driver_exists()) && driver_try(vm, hook, args, 3, result);
+    bool can_be_had = driver_exists() || (has_existed && !compile_is_making_driver(task_of(vm)));
+    return can_be_had && driver_try(vm, hook, args, 3, result);
 }
 
 Value host_runtime_error(Vm *vm, Value message, int64_t caught, int64_t ticks)

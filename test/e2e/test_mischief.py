@@ -10,7 +10,7 @@ import capped
 FOLDER = Path(__file__).resolve().parent / "mischief"
 PLACES = {"/lib/auto.c": "auto.c", "/sys/driver.c": "driver.c", "/dice.c": "dice.c", "/mischief.h": "mischief.h"}
 ROUNDS = 200
-CONFIGS = ["", "task_memory = 1;", "objects = 40;", "users = 4; checkpoint_interval = 1; memory_limit = 1;"]
+CONFIGS = ["", "task_memory = 1;", "objects = 48;", "users = 4; checkpoint_interval = 1; memory_limit = 1;"]
 
 
 class MischiefTest(unittest.TestCase):

@@ -4,9 +4,11 @@
 
 #define ROLLS 60    /* in a round */
 #define DEEPEST 60  /* frames */
+#define SPARES 8
 
 static int state, rolls, round;
 static mixed *things;
+static object *spares;  /* their slots let a destructed driver come back, however full the table is */
 
 static void create() { things = allocate(12); }
 
@@ -26,7 +28,10 @@ static void play()
 
     if (++round > ROUNDS) {
         rolls = 0;
-        "/sys/driver"->finish(round - 1);
+        for (i = 0; i < SPARES; i++) {
+            destruct_object(spares[i]);
+        }
+        call_out("finish", 0);
         return;
     }
     call_out("play", 0);
@@ -39,4 +44,15 @@ static void play()
     "/a"->provoke();
 }
 
-void start() { call_out("play", 0); }
+static void finish() { "/sys/driver"->finish(round - 1); }
+
+void start()
+{
+    int i;
+
+    spares = allocate(SPARES);
+    for (i = 0; i < SPARES; i++) {
+        spares[i] = clone_object(this_object());
+    }
+    call_out("play", 0);
+}
