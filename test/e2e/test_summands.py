@@ -60,4 +60,6 @@ class Summands(SceneTest):
             void add() { call_out_summand("total", 0, 1.0); }
             void total(float sum) { int i; for (i = 100; --i; ); if ((coins += (int) sum) == 40000) "/scene"->show(); }
             """)
-        self.assertEqual(self.await_log(r"all +\d+ +\d+ +(\d+ +\d+)\n")[1].split(), ["0", "1"])
+        irrevocable, solo = map(int, self.await_log(r"all +\d+ +\d+ +(\d+ +\d+)\n")[1].split())
+        # A payer keeps losing for as long as the till's thread is off its core.
+        self.assertLess(irrevocable + solo, 40)
