@@ -36,7 +36,7 @@ _Noreturn void memory_exhausted(size_t size);
 static inline void memory_prefetch_to_write(const void *place)
 {
 #ifdef __x86_64__
-    __asm__("prefetchw %a0" : : "p"(place)); /* the builtin needs a flag for this */
+    __asm__("prefetchw (%0)" : : "r"(place)); /* the builtin needs a flag for this */
 #else
     __builtin_prefetch(place, 1);
 #endif
