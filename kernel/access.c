@@ -119,9 +119,11 @@ static void fetch_ahead(Claim *claim)
     claim[-2].object->follower = claim->slot;
     memory_prefetch_to_write(&objects[claim->object->follower]);
     const char *variables = (const char *)PEEK(objects[claim[-1].object->follower].variables);
-    __builtin_prefetch(variables);
-    __builtin_prefetch(variables + CACHE_LINE);
-    __builtin_prefetch(variables + 2 * CACHE_LINE);
+    if (variables != NULL) {
+        __builtin_prefetch(variables);
+        __builtin_prefetch(variables + CACHE_LINE);
+        __builtin_prefetch(variables + 2 * CACHE_LINE);
+    }
 }
 
 ALWAYS_INLINE Claim *add_claim(Task *task, uint32_t slot)
