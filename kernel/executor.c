@@ -245,6 +245,9 @@ static void commit(Executor *executor)
 {
     Task *task = &executor->task;
     task_commit(task);
+    if (UNLIKELY(task->claims.count >= AFFINITY_CLAIMS)) {
+        affinity_note(&executor->leavers, task);
+    }
     if (LIKELY(executor->entry->kind == CALLOUT_INLINE && task->mode == MODE_OPTIMISTIC &&
                !executor->discards)) {
         POKE(executor->entry->target, 0);

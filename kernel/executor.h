@@ -2,6 +2,7 @@
 #ifndef KERNEL_EXECUTOR_H
 #define KERNEL_EXECUTOR_H
 
+#include "kernel/affinity.h"
 #include "kernel/queue.h"
 #include "kernel/timers.h"
 
@@ -32,6 +33,7 @@ typedef struct Executor {
     uint32_t fruitless_batches; /* in a row, in which all was skipped */
     uint64_t commits_at_skip;
     uint64_t skipped[SKIP_FILTER_BITS / 64]; /* slots whose callouts wait for the next batch */
+    Leavers leavers;
     pthread_t thread;
 
     _Alignas(CACHE_LINE) ExecutorCounts counts;

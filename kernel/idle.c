@@ -145,6 +145,7 @@ NEVER_INLINE bool executor_find_work(Executor *executor)
     } else {
         stop_awaiting_token(executor);
     }
+    affinity_send_off(&executor->leavers, index_of(executor));
     queue_swap(executor->queue);
     if (UNLIKELY(must_park(executor))) {
         steal_give_all(index_of(executor));

@@ -17,7 +17,7 @@ enum {
     FIRST_REST = 32 * MILLISECOND,
     LONGEST_REST = SECOND,
     REST_GROWTH = 4,
-    COMMITS_FOR_A_HITCH = 50, /* with more of them, the executors are not in each other's way */
+    COMMITS_FOR_A_HITCH = 16, /* with more of them, the executors are not in each other's way */
     FEWEST_COMMITS = 100,     /* in a window that means anything */
 };
 

@@ -71,18 +71,39 @@ bool steal_from(Task *thief, uint32_t victim)
     return theft.taken != 0;
 }
 
-static void give(Batch *batch, uint32_t giver, uint32_t heir)
+/* If the object is dead, its slot may hold one that lives elsewhere. */
+static void rehome(uint32_t slot, uint32_t giver, uint32_t heir)
+{
+    atomic_compare_exchange_strong(&lives[slot].home, &giver, heir);
+}
+
+/* `slots` is NULL for all. */
+static void give(Batch *batch, uint32_t giver, uint32_t heir, const Table *slots)
 {
     VECTOR_EACH (callout, batch->callouts) {
         ObjectId target = PEEK(callout->target);
-        if (target != 0) {
-            /* If the target is dead, its slot may hold an object that lives elsewhere. */
-            uint32_t home = giver;
-            atomic_compare_exchange_strong(&lives[slot_of(target)].home, &home, heir);
+        if (target != 0 && (slots == NULL || table_find(slots, slot_of(target), 0) != NULL)) {
+            rehome(slot_of(target), giver, heir);
             queue_append(&queues[heir], callout);
             POKE(callout->target, 0);
         }
     }
+}
+
+void steal_give_some(uint32_t giver, uint32_t heir, const Table *slots)
+{
+    lock_both(giver, heir);
+    if (!PEEK(queues[heir].parked)) {
+        give(&queues[giver].running, giver, heir, slots);
+        give(&queues[giver].inbox, giver, heir, slots);
+        for (size_t i = 0; i < slots->capacity; i++) {
+            if (slots->entries[i].key != 0) {
+                rehome((uint32_t)slots->entries[i].key, giver, heir);
+            }
+        }
+    }
+    lock_release(&queues[giver].lock);
+    queue_unlock(&queues[heir]);
 }
 
 void steal_give_all(uint32_t giver)
@@ -94,8 +115,8 @@ void steal_give_all(uint32_t giver)
     lock_both(giver, heir);
     bool can_give = !PEEK(queues[heir].parked);
     if (can_give) {
-        give(&queues[giver].running, giver, heir);
-        give(&queues[giver].inbox, giver, heir);
+        give(&queues[giver].running, giver, heir, NULL);
+        give(&queues[giver].inbox, giver, heir, NULL);
         POKE(queues[giver].parked, true);
     }
     lock_release(&queues[giver].lock);
