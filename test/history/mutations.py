@@ -45,6 +45,8 @@ MUTATIONS = {
         "take_from(&theft, &queue->inbox); take_from(&theft, &queue->running);", ("send", "linger")),
     "steal-keeps-home": Mutation(
         "kernel/steal.c", "POKE(lives[slot_of(target)].home, home);", "", ("send", "list", "linger")),
+    "move-leaves-callouts": Mutation(
+        "kernel/steal.c", "give(&queues[giver].inbox, giver, heir, slots);", "", ("mingle", "send", "list")),
     "skip-reorders": Mutation(
         "kernel/executor.c", "*skip_word(executor, target, &bit) |= bit;", "", ("send", "list", "linger")),
     "lives-not-validated": Mutation(

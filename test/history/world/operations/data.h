@@ -19,6 +19,16 @@ static void op_write()
     cells[cell]->set(place, token);
 }
 
+/* Enough objects for the writer to be moved to their executor. */
+static void op_mingle()
+{
+    int i;
+
+    for (i = 0; i < 10; i++) {
+        op_write();
+    }
+}
+
 /* Writes a cell's array with this object's code. */
 static void op_share()
 {
