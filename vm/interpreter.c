@@ -10,7 +10,13 @@
 #include "vm/instructions/control.h"
 #include "vm/instructions/data.h"
 
-#define DISPATCH goto *handlers[at->pc->op];
+/*
+ * Hiding where the cursor and the table come from keeps each in one register. Otherwise gcc moves
+ * the one and reloads the other before most jumps, which doubles the length of a dispatch.
+ */
+#define DISPATCH                         \
+    __asm__ volatile("" : "+r"(at->pc)); \
+    goto *table[at->pc->op];
 
 /*
  * Each instruction of a run finds its operands from the run's start, so that none waits for the
@@ -54,6 +60,8 @@ Value interpreter_run(Vm *vm, jmp_buf *landing)
 #undef PAIR
 #undef TRIPLE
 
+    const void *const *table = handlers;
+    __asm__("" : "+r"(table));
     Cursor cursor = {vm, vm->frame, vm->frame->pc, vm->frame->base, landing, {0}};
     Cursor *at = &cursor;
     DISPATCH
