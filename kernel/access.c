@@ -258,6 +258,10 @@ bool host_is_gone(ObjectId object)
 NEVER_INLINE FLATTEN Acquaintance *host_meet(Vm *vm, ObjectId object)
 {
     uint32_t slot = slot_of(object);
+    /* A read is likely to follow. If only a message does, the line is best left to its owner. */
+    if (!task_of(vm)->notes_reads) {
+        __builtin_prefetch(&objects[slot]);
+    }
     if (host_is_gone(object)) {
         return NULL;
     }

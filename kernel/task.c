@@ -24,6 +24,7 @@ Task *tasks[COMMAND_LINE_MAX_EXECUTORS];
 void task_init(Task *task, uint32_t number)
 {
     vm_init(&task->vm, pool_create(), number - 1);
+    task->vm.pool->has_rivals = executor_count > 1;
     task->number = number;
     VECTOR_RESERVE(task->claims, 1);
     VECTOR_RESERVE(task->reads, 1);

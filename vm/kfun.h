@@ -43,6 +43,7 @@ typedef struct Kfun {
     uint8_t accepts[MAX_KFUN_PARAMETERS];       /* type_tags(), less TAG_NIL unless mixed */
     uint16_t quick_count;                       /* up to so many arguments need no other check... */
     uint8_t quick_accepts[MAX_KFUN_PARAMETERS]; /* ...if they have these tags, none an object's */
+    uint8_t quick_objects; /* a bit for each of those that may be an object too */
     Type parameters[MAX_KFUN_PARAMETERS];
     Type result;
 

@@ -120,8 +120,9 @@ static void take_back(const Retired *retired)
 static void free_batch(Pool *pool, RetiredBatch *batch)
 {
     const Retired *retired = batch->blocks.items;
+    bool has_rivals = pool->has_rivals;
     for (size_t left = batch->blocks.count; left != 0; left--, retired++) {
-        if (retired->size > CACHE_LINE && pool_class(retired->size) < POOL_CLASSES) {
+        if (has_rivals && retired->size > CACHE_LINE && pool_class(retired->size) < POOL_CLASSES) {
             take_back(retired);
         }
         pool_free(pool, retired->block, retired->size);

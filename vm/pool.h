@@ -51,6 +51,7 @@ typedef struct Pool {
     RetiredBatch open;   /* being filled */
     RetiredBatch sealed; /* waits until each pool has confirmed more than `awaited` says */
     uint64_t awaited[MAX_POOLS];
+    bool has_rivals;       /* other threads often read what this one frees */
     _Atomic int64_t taken; /* bytes from malloc, less those given back; others may read it */
 
     _Alignas(CACHE_LINE) _Atomic uint64_t announced;

@@ -78,18 +78,22 @@ static NEVER_INLINE FLATTEN void start_draft(Vm *vm, Stored *stored)
 {
     host_claim_owner(vm, cell_of(stored)->owner);
     View view = body_view(atomic_load_explicit(&stored->body, memory_order_acquire));
-    Draft draft = {.stored = stored, .pairs = view.pairs, .references = view.references};
-    if (view.pages == NULL) {
-        Handle *whole = make_whole(vm, stored, view.size);
+    Handle *whole = view.pages == NULL ? make_whole(vm, stored, view.size) : NULL;
+    if (whole != NULL) {
         values_copy(whole->items, view.items, view.size);
         if (whole->tag == TAG_MAPPING) {
             whole->pairs = view.pairs;
             whole->references = view.references;
         }
-        draft.whole = value_handle(whole);
     }
     stored->draft = (uint32_t)vm->drafts.count;
-    *VECTOR_ADD(vm->drafts) = draft;
+    Draft *draft = VECTOR_ADD(vm->drafts);
+    draft->stored = stored;
+    draft->whole.tag = whole != NULL ? whole->tag : TAG_NIL;
+    draft->whole.handle = whole;
+    draft->pairs = view.pairs;
+    draft->references = view.references;
+    draft->fresh = NULL;
     atomic_store_explicit(&stored->drafter, vm, memory_order_relaxed);
 }
 

@@ -78,6 +78,7 @@ static void prepare_quick_check(Kfun *kfun)
     for (size_t i = 0; i < kfun->quick_count; i++) {
         uint8_t tags = kfun->accepts[i < kfun->parameter_count ? i : kfun->parameter_count - 1U];
         kfun->quick_accepts[i] = tags & ~(1 << TAG_OBJECT | 1 << TAG_LIGHT);
+        kfun->quick_objects |= (tags >> TAG_OBJECT & 1) << i;
     }
 }
 

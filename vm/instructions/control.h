@@ -135,13 +135,20 @@ INSTRUCTION(CALL_OTHER)
     return call_symbol(at, call_resolve(vm, &A, &A + 1), &A + 2, count - 2);
 }
 
-/* Objects are left to the full check, which looks at their lives. */
-ALWAYS_INLINE bool suit_kfun(const Kfun *kfun, const Value *args, size_t count)
+/* An object is left to the full check, unless the task already knows it to be alive. */
+ALWAYS_INLINE bool suit_kfun(Vm *vm, const Kfun *kfun, const Value *args, size_t count)
 {
     if (UNLIKELY(count < kfun->required || count > kfun->quick_count)) {
         return false;
     }
-    return call_tags_suit(kfun->quick_accepts, args, count);
+    for (size_t i = 0; i < count; i++) {
+        if (UNLIKELY(!((uint32_t)kfun->quick_accepts[i] >> args[i].tag & 1)) &&
+            (args[i].tag != TAG_OBJECT || !(kfun->quick_objects >> i & 1) ||
+             object_entry(vm, args[i].object)->id != args[i].object)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 INSTRUCTION(CALL_KFUN)
@@ -152,7 +159,7 @@ INSTRUCTION(CALL_KFUN)
     Value *top = at->frame->top;
     Value *args = &A;
     size_t count = count_arguments(at, args);
-    if (UNLIKELY(!suit_kfun(kfun, args, count))) {
+    if (UNLIKELY(!suit_kfun(vm, kfun, args, count))) {
         call_check_kfun(vm, kfun, args, count);
     }
     Value result = kfun->body(vm, args, (int)count);
