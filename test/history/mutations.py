@@ -30,14 +30,14 @@ MUTATIONS = {
     "no-read-validation": Mutation(
         "kernel/commit.c", "stale = task_stale_read(task);", "stale = NULL;", DATA),
     "no-marks": Mutation(
-        "kernel/commit.c", "mark(task); }", "}", DATA),
+        "kernel/commit.c", "mark(task); }", "}", ("survey", "write")),
     "append-after-unlock": Mutation(
         "kernel/commit.c", "if (delivers) { outbox_deliver(task, &delivery); } ... outbox_unlock(&delivery);",
         "... outbox_unlock(&delivery); outbox_lock(task, &delivery, watches); outbox_deliver(task, &delivery); "
-        "outbox_unlock(&delivery);", ("send", "write")),
+        "outbox_unlock(&delivery);", ("survey", "send", "write")),
     "print-after-unlock": Mutation(
         "kernel/commit.c", "console_release(task); console_unlock();",
-        "console_unlock(); wait_a_little(200); console_release(task);", ("print", "write")),
+        "console_unlock(); wait_a_little(200); console_release(task);", ("survey", "print", "write")),
     "epoch-freed-early": Mutation(
         "vm/pool.c", "if (!is_ripe(pool)) {", "if (false) {", ("write", "renew", "linger", "keys")),
     "steal-reorders": Mutation(

@@ -22,7 +22,7 @@ COLUMNS = ("commits", "retries", "irrevocable", "solo")
 # How often each operation of world/operations/ is chosen, when it is in use at all.
 WEIGHTS = {
     "read": 600, "write": 400, "share": 150, "keep": 50, "renew": 40, "keys": 40, "touch": 20, "linger": 8,
-    "mingle": 60, "send": 300, "delay": 50, "cancel": 60, "list": 40, "add": 200, "drop": 60,
+    "survey": 300, "mingle": 60, "send": 300, "delay": 50, "cancel": 60, "list": 40, "add": 200, "drop": 60,
     "clone": 50, "destruct": 30, "exists": 120, "recall": 100, "version": 60, "compile": 1,
     "read_file": 20, "write_file": 8, "print": 40, "tell": 30, "atomic": 100,
 }

@@ -9,6 +9,17 @@ static void op_read()
     note("r c" + cell + "." + place + " " + cells[cell]->get(place));
 }
 
+/* The server's unit is the cell and the checker's the place, so this hides no missed conflict. */
+static void op_survey()
+{
+    int cell, place;
+
+    cell = pick(CELLS);
+    for (place = 0; place < PLACES; place++) {
+        note("r c" + cell + "." + place + " " + cells[cell]->get(place));
+    }
+}
+
 static void op_write()
 {
     int cell, place;
