@@ -58,7 +58,7 @@ static NEVER_INLINE void check_in(Executor *executor)
     pool_announce(vm->pool);
     pool_confirm(vm->pool);
     if (executor_count == 1 || vm->pool->open.size >= POOL_RETIRED_BYTES / 4) {
-        pool_reclaim(vm->pool);
+        pool_reclaim_some(vm->pool);
     }
     credits_trim(&executor->task);
     POKE(executor->counts.ticks, vm->ticks_used);

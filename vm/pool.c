@@ -5,6 +5,11 @@
 
 #define AWAY UINT64_MAX
 
+enum {
+    LEAST_RECLAIMED = 256, /* blocks */
+    LONGEST_LIST = 1 << 14,
+};
+
 /* Under AddressSanitizer a freed block must really be freed. */
 #ifdef __SANITIZE_ADDRESS__
 static const size_t kept_bytes = 0;
@@ -53,6 +58,15 @@ int64_t pools_size(void)
         size += atomic_load_explicit(&pools[i]->taken, memory_order_relaxed);
     }
     return size;
+}
+
+NEVER_INLINE void pool_make_room(RetiredBatch *batch)
+{
+    if (batch->blocks.count >= LONGEST_LIST) {
+        *VECTOR_ADD(batch->full) = batch->blocks;
+        batch->blocks = (RetiredList){0};
+    }
+    VECTOR_RESERVE(batch->blocks, 1);
 }
 
 void pool_retire_with(Pool *pool, void (*finish)(void *data), void *data, size_t size)
@@ -117,34 +131,59 @@ static void take_back(const Retired *retired)
     }
 }
 
-static void free_batch(Pool *pool, RetiredBatch *batch)
+/* Frees up to `most` blocks, and returns how many more might have been. */
+static size_t free_list(Pool *pool, RetiredList *list, size_t most)
 {
-    const Retired *retired = batch->blocks.items;
+    size_t count = list->count < most ? list->count : most;
     bool has_rivals = pool->has_rivals;
-    for (size_t left = batch->blocks.count; left != 0; left--, retired++) {
+    list->count -= count;
+    for (size_t i = list->count, end = i + count; i != end; i++) {
+        const Retired *retired = &list->items[i];
         if (has_rivals && retired->size > CACHE_LINE && pool_class(retired->size) < POOL_CLASSES) {
             take_back(retired);
         }
         pool_free(pool, retired->block, retired->size);
     }
-    VECTOR_EACH (finalizer, batch->finalizers) {
-        finalizer->finish(finalizer->data);
-    }
-    batch->blocks.count = batch->finalizers.count = batch->size = 0;
+    return most - count;
 }
 
-bool pool_reclaim(Pool *pool)
+static size_t free_blocks(Pool *pool, RetiredBatch *batch, size_t most)
 {
-    for (;;) {
-        if (pool->sealed.size != 0) {
-            if (!is_ripe(pool)) {
+    while ((most = free_list(pool, &batch->blocks, most)) != 0 && batch->full.count != 0) {
+        VECTOR_FREE(batch->blocks);
+        batch->blocks = batch->full.items[--batch->full.count];
+    }
+    return most;
+}
+
+static bool reclaim(Pool *pool, size_t most)
+{
+    for (RetiredBatch *sealed = &pool->sealed;; seal(pool)) {
+        if (sealed->size != 0) {
+            if (!is_ripe(pool) || (most = free_blocks(pool, sealed, most)) == 0) {
                 return false;
             }
-            free_batch(pool, &pool->sealed);
+            VECTOR_EACH (finalizer, sealed->finalizers) {
+                finalizer->finish(finalizer->data);
+            }
+            sealed->finalizers.count = sealed->size = 0;
         }
         if (pool->open.size == 0) {
             return true;
         }
-        seal(pool);
     }
+}
+
+bool pool_reclaim(Pool *pool)
+{
+    bool is_empty = reclaim(pool, SIZE_MAX);
+    pool->open_before = pool->open.size;
+    return is_empty;
+}
+
+/* More than can have been retired since the last call, so that a backlog always shrinks. */
+void pool_reclaim_some(Pool *pool)
+{
+    reclaim(pool, LEAST_RECLAIMED + (pool->open.size - pool->open_before) / POOL_STEP);
+    pool->open_before = pool->open.size;
 }

@@ -35,8 +35,11 @@ typedef struct Finalizer {
     void *data;
 } Finalizer;
 
+typedef VECTOR(Retired) RetiredList;
+
 typedef struct RetiredBatch {
-    VECTOR(Retired) blocks;
+    RetiredList blocks;
+    VECTOR(RetiredList) full; /* a backlog grows by lists, since copying it would be a pause */
     VECTOR(Finalizer) finalizers;
     size_t size;
 } RetiredBatch;
@@ -51,6 +54,7 @@ typedef struct Pool {
     RetiredBatch open;   /* being filled */
     RetiredBatch sealed; /* waits until each pool has confirmed more than `awaited` says */
     uint64_t awaited[MAX_POOLS];
+    size_t open_before;    /* the size of `open` after the last reclaiming */
     bool has_rivals;       /* other threads often read what this one frees */
     _Atomic int64_t taken; /* bytes from malloc, less those given back; others may read it */
 
@@ -99,10 +103,16 @@ static inline void pool_free(Pool *pool, void *block, size_t size)
     }
 }
 
+void pool_make_room(RetiredBatch *batch);
+
 /* For a block that can no longer be reached, though other threads may still be reading it. */
 static inline void pool_retire(Pool *pool, void *block, size_t size)
 {
-    *VECTOR_ADD(pool->open.blocks) = (Retired){block, size};
+    RetiredList *list = &pool->open.blocks;
+    if (VECTOR_LACKS(*list, 1)) {
+        pool_make_room(&pool->open);
+    }
+    list->items[list->count++] = (Retired){block, size};
     pool->open.size += size;
 }
 
@@ -118,5 +128,8 @@ void pool_return(Pool *pool);
 
 /* Frees what it can. The calling thread holds no retired block. True if none is left. */
 bool pool_reclaim(Pool *pool);
+
+/* The same between tasks, where a backlog, such as a cut leaves, must not be freed in one pause. */
+void pool_reclaim_some(Pool *pool);
 
 #endif

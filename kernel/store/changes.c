@@ -5,7 +5,7 @@
 
 enum {
     SLOTS_IN_A_ROW = 32,
-    STATE_OF_CUT = STATE_URGENT | STATE_KEEPS_POINTERS | STATE_KEEPS_TIMERS,
+    STATE_OF_CUT = STATE_URGENT | STATE_KEEPS_POINTERS | STATE_KEEPS_LIFE | STATE_KEEPS_TIMERS,
 };
 
 typedef struct Stripe {
@@ -79,9 +79,11 @@ NEVER_INLINE void changes_note(uint32_t slot, uint32_t changes)
 {
     Stripe *stripe = lock_stripe(slot);
     if (starts_keeping(stripe, slot, STATE_KEEPS_POINTERS)) {
+        *kept(stripe, &objects[slot].variables) = (uintptr_t)PEEK(objects[slot].variables);
+    }
+    if ((changes & CHANGED_LIFE) && starts_keeping(stripe, slot, STATE_KEEPS_LIFE)) {
         *kept(stripe, &lives[slot].word) = PEEK(lives[slot].word);
         *kept(stripe, &lives[slot].master) = PEEK(lives[slot].master);
-        *kept(stripe, &objects[slot].variables) = (uintptr_t)PEEK(objects[slot].variables);
     }
     mark(stripe, slot, changes);
     lock_release(&stripe->lock);
@@ -207,9 +209,11 @@ SlotAtCut changes_slot_at_cut(uint32_t slot)
     Stripe *stripe = lock_stripe(slot);
     SlotAtCut at_cut = {PEEK(lives[slot].word), PEEK(lives[slot].master),
                         atomic_load_explicit(&objects[slot].variables, memory_order_acquire)};
-    if (PEEK(objects[slot].state) & STATE_KEEPS_POINTERS) {
+    if (PEEK(objects[slot].state) & STATE_KEEPS_LIFE) {
         at_cut.life = *kept(stripe, &lives[slot].word);
         at_cut.master = (uint32_t)*kept(stripe, &lives[slot].master);
+    }
+    if (PEEK(objects[slot].state) & STATE_KEEPS_POINTERS) {
         at_cut.variables =
             table_find(&stripe->kept, (uintptr_t)&objects[slot].variables, 0)->pointer;
     }

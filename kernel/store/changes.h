@@ -32,6 +32,7 @@ enum {
     STATE_UNCOMMITTED = 1 << 12,  /* encoded, in a transaction that may yet fail */
     STATE_HAS_CALLOUTS = 1 << 13, /* the database may have such a record */
     STATE_IDLE = 1 << 14,         /* unused since the swapper last came by */
+    STATE_KEEPS_LIFE = 1 << 15,
 };
 
 /* These change only during a cut. */

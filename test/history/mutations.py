@@ -39,7 +39,7 @@ MUTATIONS = {
         "kernel/commit.c", "console_release(task); console_unlock();",
         "console_unlock(); wait_a_little(200); console_release(task);", ("survey", "print", "write")),
     "epoch-freed-early": Mutation(
-        "vm/pool.c", "if (!is_ripe(pool)) {", "if (false) {", ("write", "renew", "linger", "keys")),
+        "vm/pool.c", "!is_ripe(pool) ||", "", ("write", "renew", "linger", "keys")),
     "steal-reorders": Mutation(
         "kernel/steal.c", "take_from(&theft, &queue->running); take_from(&theft, &queue->inbox);",
         "take_from(&theft, &queue->inbox); take_from(&theft, &queue->running);", ("send", "linger")),
