@@ -105,6 +105,7 @@ def cloud_load(world: World) -> None:
             user.register(name)
         for user in users.values():
             find(r"note>", user.ask("compile obj/lamp.c data/note.c", r"\n> "))
+    time.sleep(1)  # while its uptime is 0, the mudlib rewrites one daemon's limits after every command
     has_report = bool(re.search(r"DGD \S+\+hydra", world.log()))
     before = task_counts(world) if has_report else []
     with world.step("they all run commands at once"):
